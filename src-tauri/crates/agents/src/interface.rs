@@ -1,0 +1,107 @@
+//! The one interface that every driver serves.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use sconce_model::agent::{
+    BackgroundCommand, Decision, PermissionMode, PermissionRequest, ProviderKind, ToolCall,
+};
+use tokio::sync::mpsc;
+
+/// The whole environment of a child. Nothing is inherited besides it.
+pub type Environment = BTreeMap<OsString, OsString>;
+
+/// How to find and call one CLI.
+#[derive(Clone, Debug, Default)]
+pub struct Cli {
+    pub kind: ProviderKind,
+    /// A path or a command name. `None` means the kind's usual name.
+    pub binary: Option<String>,
+    pub args: Vec<String>,
+    pub model: Option<String>,
+    pub environment: Environment,
+}
+
+/// Sconce's MCP server, as one spawn may reach it.
+#[derive(Clone)]
+pub struct ToolServer {
+    pub url: String,
+    pub token: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Resume {
+    pub conversation: String,
+    /// The conversation last ran in a folder other than this launch's.
+    pub moved: bool,
+}
+
+#[derive(Clone)]
+pub struct Launch {
+    pub cli: Cli,
+    pub cwd: PathBuf,
+    /// A private folder for this spawn's prompt and MCP files. The driver creates and removes it.
+    pub scratch: PathBuf,
+    pub system_prompt: String,
+    pub tools: ToolServer,
+    pub permissions: PermissionMode,
+    pub resume: Option<Resume>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Starts a turn. May be sent straight after the spawn, but never during a turn.
+    Prompt(String),
+    Answer { request: String, decision: Decision },
+    /// Ends the turn as [`Outcome::Interrupted`], with any command that it was running.
+    Interrupt,
+    StopBackground(String),
+    /// Ends the process tree. Dropping every command sender does the same.
+    Shutdown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// The agent has the prompt, in a conversation that a later launch can resume. Once a turn,
+    /// before the turn's other events; also opens a turn that the CLI began by itself.
+    TurnStarted { conversation: String, prompted: bool },
+    Text(String),
+    Thinking(String),
+    /// May come again with the same id when the CLI learns more about the call.
+    ToolCalled(ToolCall),
+    ToolFinished { id: String, output: String, is_error: bool },
+    PermissionAsked(PermissionRequest),
+    /// The CLI no longer waits for this answer. The end of a turn withdraws all requests.
+    PermissionWithdrawn(String),
+    /// The whole list, each time that it changes.
+    Background(Vec<BackgroundCommand>),
+    /// The CLI reported that it could not connect to Sconce's tools.
+    ToolsUnavailable,
+    TurnEnded(Outcome),
+    /// Always the last event, sent once the whole process tree is gone.
+    Exited(Exit),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Completed,
+    Interrupted,
+    /// The model or the CLI refused; the process lives on. Holds a sentence for people.
+    Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Requested,
+    /// The CLI no longer knows the conversation, or cannot carry it into this folder.
+    CannotResume,
+    /// It could not start, or it died. Holds a sentence that names the cause and what to do.
+    Failed(String),
+}
+
+/// A running agent. Every failure, a failed start included, arrives as [`Event::Exited`].
+pub struct Agent {
+    pub commands: mpsc::UnboundedSender<Command>,
+    pub events: mpsc::Receiver<Event>,
+}
