@@ -1,3 +1,34 @@
 //! Sconce's types and rules. Nothing here does I/O or reads a clock.
+//!
+//! A record's id is its place in the data folder, so records do not hold their own ids. They also
+//! hold no unknown keys: the store keeps those when it rewrites a file.
 
+pub mod actor;
 pub mod agent;
+pub mod auto_create;
+pub mod board;
+pub mod due;
+mod error;
+pub mod folder;
+pub mod history;
+pub mod ids;
+pub mod note;
+pub mod pool;
+pub mod project;
+pub mod provider;
+pub mod reply;
+pub mod session;
+pub mod settings;
+pub mod text;
+pub mod ticket;
+pub mod time;
+pub mod tools;
+pub mod transcript;
+pub mod workspace;
+
+pub use error::{Error, ErrorCode, Result};
+
+/// Wick leaves a key out when its value is empty, false or 0.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

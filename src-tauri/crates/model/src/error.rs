@@ -1,0 +1,58 @@
+use serde::Serialize;
+use specta::Type;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Front ends tell errors apart by `code` and show `message` as it is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type, thiserror::Error)]
+#[error("{message}")]
+#[serde(rename = "AppError")]
+pub struct Error {
+    pub code: ErrorCode,
+    /// What happened and what to do next.
+    pub message: String,
+    /// The input that a form should show the message beside.
+    pub field: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    Invalid,
+    NotFound,
+    Forbidden,
+    /// Someone else changed the value since the caller read it.
+    Conflict,
+    /// Another process owns the data folder.
+    Locked,
+    /// A file does not parse, or is from a newer format.
+    Damaged,
+    Storage,
+}
+
+impl Error {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), field: None }
+    }
+
+    pub fn invalid(field: &str, message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Invalid, message).at(field)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::NotFound, message)
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Forbidden, message)
+    }
+
+    pub fn conflict(field: &str, what: &str) -> Self {
+        let message = format!("{what} was changed elsewhere while you were editing. Choose which to keep.");
+        Self::new(ErrorCode::Conflict, message).at(field)
+    }
+
+    pub fn at(self, field: &str) -> Self {
+        Self { field: Some(field.to_owned()), ..self }
+    }
+}

@@ -1,0 +1,109 @@
+//! What happened to a ticket, told from the difference between two states. No note's text is in it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::actor::Actor;
+use crate::ids::{PersonId, SessionId};
+use crate::note::Note;
+use crate::ticket::Ticket;
+use crate::time::Time;
+
+/// A line of a ticket's `history.jsonl`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryEntry {
+    /// The number of the change in the change log.
+    pub change: u64,
+    pub at: Time,
+    pub actor: Actor,
+    pub events: Vec<Happening>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Happening {
+    Created,
+    /// `key` is `title`, `body`, `status`, `assignee` or `fields.<key>`. Unset is the empty string.
+    Changed {
+        key: String,
+        #[serde(default)]
+        from: String,
+        #[serde(default)]
+        to: String,
+    },
+    Attached {
+        session: SessionId,
+    },
+    Detached {
+        session: SessionId,
+    },
+    FollowedUp,
+    AutoResolved,
+    NoteAdded,
+    NoteEdited,
+    NoteChecked {
+        done: bool,
+    },
+    NoteHidden {
+        hidden: bool,
+    },
+    NoteDeleted,
+}
+
+pub fn of_ticket(before: Option<&Ticket>, after: &Ticket) -> Vec<Happening> {
+    let mut events = match before {
+        None => vec![Happening::Created],
+        Some(before) if after.auto_resolved_at > before.auto_resolved_at => vec![Happening::AutoResolved],
+        Some(before) if after.last_followup_at > before.last_followup_at => vec![Happening::FollowedUp],
+        Some(before) => edits(before, after),
+    };
+    let earlier = before.map_or(&[][..], |before| &before.sessions);
+    let only_in = |one: &[SessionId], other: &[SessionId]| -> Vec<SessionId> {
+        one.iter().filter(|session| !other.contains(session)).cloned().collect()
+    };
+    events
+        .extend(only_in(&after.sessions, earlier).into_iter().map(|session| Happening::Attached { session }));
+    events
+        .extend(only_in(earlier, &after.sessions).into_iter().map(|session| Happening::Detached { session }));
+    events
+}
+
+fn edits(before: &Ticket, after: &Ticket) -> Vec<Happening> {
+    let assignee = |ticket: &Ticket| ticket.assignee().map(PersonId::to_string).unwrap_or_default();
+    let changed = |key: &str, from: &str, to: &str| {
+        (from != to).then(|| Happening::Changed {
+            key: key.to_owned(),
+            from: from.to_owned(),
+            to: to.to_owned(),
+        })
+    };
+    let keys: BTreeSet<_> = before.fields.keys().chain(after.fields.keys()).collect();
+    let fields =
+        keys.into_iter().map(|key| changed(&format!("fields.{key}"), before.field(key), after.field(key)));
+    [
+        changed("title", &before.title, &after.title),
+        changed("body", &before.body, &after.body),
+        changed("status", &before.status, &after.status),
+        changed("assignee", &assignee(before), &assignee(after)),
+    ]
+    .into_iter()
+    .chain(fields)
+    .flatten()
+    .collect()
+}
+
+/// For a note that stayed where it was. One that travelled is told by its chat's move.
+pub fn of_note(before: Option<&Note>, after: Option<&Note>) -> Happening {
+    match (before, after) {
+        (None, _) => Happening::NoteAdded,
+        (_, None) => Happening::NoteDeleted,
+        (Some(before), Some(after)) if before.hidden != after.hidden => {
+            Happening::NoteHidden { hidden: after.hidden }
+        }
+        (Some(before), Some(after)) if after.checkable && before.done != after.done => {
+            Happening::NoteChecked { done: after.done }
+        }
+        _ => Happening::NoteEdited,
+    }
+}

@@ -1,0 +1,119 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent::PermissionMode;
+use crate::ids::{PersonId, PresetName, ProjectId, SessionId, TicketId, WorkspaceName};
+use crate::is_default;
+use crate::time::Time;
+
+/// `sessions/<id>/meta.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    /// May name a project that is gone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub project_id: Option<ProjectId>,
+    /// What `project_id` was before projects; migration replaces it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub workspace: Option<WorkspaceName>,
+    pub origin: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub channel_kind: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub active_agent: String,
+    pub status: SessionStatus,
+    pub created_at: Time,
+    pub last_active: Time,
+    #[serde(skip_serializing_if = "is_default")]
+    pub label: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub title_custom: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub preset: Option<PresetName>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub system_addon: String,
+    /// `None` follows the project.
+    #[serde(skip_serializing_if = "is_default")]
+    pub permission_mode: Option<PermissionMode>,
+    /// Messages that are in the transcript, but that the agent does not have yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pending_input: Vec<String>,
+    /// A hint for Wick. The ticket's list of sessions decides.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ticket_id: Option<TicketId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub user_id: Option<PersonId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent_session_id: Option<SessionId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub archived: bool,
+}
+
+/// Stored so that a restart knows which pending messages were waiting their turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionStatus {
+    Queued,
+    Running,
+    #[default]
+    #[serde(other)]
+    Idle,
+}
+
+impl Session {
+    pub fn title(&self) -> &str {
+        if self.label.is_empty() { "Untitled chat" } else { &self.label }
+    }
+
+    pub fn is_child(&self) -> bool {
+        self.parent_session_id.is_some()
+    }
+}
+
+pub const MAIN_AGENT: &str = "main";
+
+/// `sessions/<id>/agents.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SessionAgents(Vec<SessionAgent>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionAgent {
+    pub name: String,
+    pub provider: String,
+    /// The CLI's resume id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cli_session_id: Option<String>,
+    /// The folder in which that conversation last ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cli_cwd: Option<String>,
+    pub status: SessionStatus,
+    pub created_at: Time,
+    pub last_active: Time,
+    /// The last resume id by provider type, kept for Wick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider_sessions: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub model_id: Option<String>,
+}
+
+impl SessionAgents {
+    pub fn active(&self, session: &Session) -> Option<&SessionAgent> {
+        self.0.get(self.place(session))
+    }
+
+    pub fn active_mut(&mut self, session: &Session, now: Time) -> &mut SessionAgent {
+        if self.0.is_empty() {
+            let name = MAIN_AGENT.to_owned();
+            self.0.push(SessionAgent { name, created_at: now, last_active: now, ..SessionAgent::default() });
+        }
+        let place = self.place(session);
+        &mut self.0[place]
+    }
+
+    fn place(&self, session: &Session) -> usize {
+        self.0.iter().position(|agent| agent.name == session.active_agent).unwrap_or(0)
+    }
+}

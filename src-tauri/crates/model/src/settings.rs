@@ -1,0 +1,152 @@
+//! Sconce's own state, which sits beside Wick's `agents/` folder.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::agent::ProviderKind;
+use crate::ids::{PersonId, ProjectId, WorkspaceName};
+use crate::pool::PoolLimits;
+use crate::provider::{EnvVar, Provider};
+use crate::tools::ToolSwitches;
+
+pub const FORMAT_VERSION: u32 = 1;
+pub const UNKNOWN_USER: &str = "unknown user";
+
+/// `settings.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// 0 until Sconce has opened the folder once.
+    pub format: u32,
+    pub owner: Option<PersonId>,
+    pub people: Vec<Person>,
+    /// Remembered by id, so that it stays protected under another name.
+    pub default_project: Option<ProjectId>,
+    /// As stored; [`Self::instances`] adds the built-in ones.
+    pub providers: Vec<Provider>,
+    pub pool: PoolLimits,
+    pub tools: ToolSwitches,
+    pub automation: Automation,
+    pub theme: Theme,
+    pub close_to_tray: bool,
+    pub migrations: BTreeMap<WorkspaceName, Migration>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Person {
+    pub id: PersonId,
+    pub name: String,
+    #[serde(default)]
+    pub pinned_project: Option<ProjectId>,
+    /// Ids from elsewhere that this person claimed.
+    #[serde(default)]
+    pub aliases: Vec<PersonId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Automation {
+    #[default]
+    Running,
+    Paused,
+    /// Paused because the data came from elsewhere and nobody has looked at what is due.
+    AwaitingReview,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+/// How far one legacy workspace has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Migration {
+    pub project: ProjectId,
+    pub done: bool,
+}
+
+/// `secrets.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Secrets {
+    /// By provider key. `NAME=value` sets a variable, and a bare `NAME` removes it.
+    provider_env: BTreeMap<String, Vec<String>>,
+}
+
+impl Secrets {
+    pub fn env_of(&self, provider: &str) -> Vec<EnvVar> {
+        self.provider_env.get(provider).into_iter().flatten().map(|line| EnvVar::parse(line)).collect()
+    }
+
+    pub fn set_env(&mut self, provider: &str, env: &[EnvVar]) {
+        if env.is_empty() {
+            self.provider_env.remove(provider);
+        } else {
+            self.provider_env.insert(provider.to_owned(), env.iter().map(EnvVar::line).collect());
+        }
+    }
+}
+
+impl EnvVar {
+    pub fn parse(line: &str) -> Self {
+        let (name, value) = line.split_once('=').unwrap_or((line, ""));
+        Self { name: name.to_owned(), value: value.to_owned(), unset: !line.contains('=') }
+    }
+
+    fn line(&self) -> String {
+        if self.unset { self.name.clone() } else { format!("{}={}", self.name, self.value) }
+    }
+}
+
+impl Person {
+    pub fn new(id: PersonId, name: String) -> Self {
+        Self { id, name, pinned_project: None, aliases: Vec::new() }
+    }
+}
+
+impl Settings {
+    pub fn person(&self, id: &PersonId) -> Option<&Person> {
+        self.people.iter().find(|person| person.id == *id || person.aliases.contains(id))
+    }
+
+    pub fn person_mut(&mut self, id: &PersonId) -> Option<&mut Person> {
+        self.people.iter_mut().find(|person| person.id == *id || person.aliases.contains(id))
+    }
+
+    pub fn name_of(&self, id: Option<&PersonId>) -> &str {
+        id.and_then(|id| self.person(id)).map_or(UNKNOWN_USER, |person| &person.name)
+    }
+
+    pub fn canonical<'a>(&'a self, id: &'a PersonId) -> &'a PersonId {
+        self.person(id).map_or(id, |person| &person.id)
+    }
+
+    pub fn same_person(&self, one: Option<&PersonId>, other: Option<&PersonId>) -> bool {
+        one.zip(other).is_some_and(|(one, other)| self.canonical(one) == self.canonical(other))
+    }
+
+    pub fn is_owner(&self, id: Option<&PersonId>) -> bool {
+        self.same_person(id, self.owner.as_ref())
+    }
+
+    /// Every instance, by kind, with each kind's default one first.
+    pub fn instances(&self) -> Vec<Provider> {
+        let stored =
+            |built_in: &Provider| self.providers.iter().any(|provider| provider.key() == built_in.key());
+        let implied = ProviderKind::BUILT_IN.map(Provider::built_in).into_iter().filter(|one| !stored(one));
+        let mut all: Vec<_> = implied.chain(self.providers.iter().cloned()).collect();
+        all.sort_by_key(|provider| (provider.kind, !provider.is_built_in()));
+        all
+    }
+
+    pub fn instance(&self, key: &str) -> Option<Provider> {
+        let key = crate::provider::promote(key);
+        self.instances().into_iter().find(|provider| provider.key() == key)
+    }
+}

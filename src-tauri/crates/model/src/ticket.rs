@@ -1,0 +1,161 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::board::{BoardConfig, FieldType};
+use crate::ids::{PersonId, SessionId};
+use crate::time::{Time, never};
+use crate::{Error, Result, is_default, text};
+
+const MOST_FIELDS: usize = 200;
+
+/// `tickets/<id>/ticket.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ticket {
+    pub title: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub body: String,
+    pub status: String,
+    #[serde(skip_serializing_if = "is_default")]
+    assignee: Option<PersonId>,
+    /// Written by Wick's newest releases, where it wins over `assignee`.
+    #[serde(skip_serializing_if = "is_default")]
+    assignees: Vec<PersonId>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fields: BTreeMap<String, String>,
+    /// In attach order. May name chats that were deleted or moved.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sessions: Vec<SessionId>,
+    pub created_at: Time,
+    pub updated_at: Time,
+    #[serde(with = "never")]
+    pub last_followup_at: Option<Time>,
+    /// The real time of the last edit, where `updated_at` came from a caller.
+    #[serde(with = "never", skip_serializing_if = "is_default")]
+    pub touched_at: Option<Time>,
+    #[serde(with = "never", skip_serializing_if = "is_default")]
+    pub auto_resolved_at: Option<Time>,
+}
+
+/// Whatever is left out stays as it is. A blank body, assignee or field value clears it.
+#[derive(Clone, Debug, Default, Deserialize, Type)]
+pub struct TicketPatch {
+    #[specta(optional)]
+    pub title: Option<String>,
+    #[specta(optional)]
+    pub body: Option<String>,
+    #[specta(optional)]
+    pub status: Option<String>,
+    #[specta(optional)]
+    pub assignee: Option<String>,
+    #[specta(optional)]
+    pub fields: Option<BTreeMap<String, String>>,
+}
+
+impl Ticket {
+    pub fn new(values: &TicketPatch, board: &BoardConfig, now: Time) -> Result<Self> {
+        let mut ticket = Self { status: board.first().to_owned(), created_at: now, ..Self::default() };
+        ticket.apply(values, board, now)?;
+        text::required_line("title", "The title", &ticket.title)?;
+        Ok(ticket)
+    }
+
+    pub fn assignees(&self) -> &[PersonId] {
+        if self.assignees.is_empty() { self.assignee.as_slice() } else { &self.assignees }
+    }
+
+    pub fn assignee(&self) -> Option<&PersonId> {
+        self.assignees().first()
+    }
+
+    pub fn field(&self, key: &str) -> &str {
+        self.fields.get(key).map_or("", String::as_str)
+    }
+
+    /// Both timers count from here.
+    pub fn idle_since(&self) -> Time {
+        self.touched_at.unwrap_or(self.updated_at)
+    }
+
+    /// Even a patch that changes nothing resets the timers: someone has looked at the ticket.
+    pub fn apply(&mut self, patch: &TicketPatch, board: &BoardConfig, now: Time) -> Result<()> {
+        if let Some(title) = &patch.title {
+            self.title = text::required_line("title", "The title", title)?;
+        }
+        if let Some(body) = &patch.body {
+            self.body = text::body("body", "The description", body)?;
+        }
+        if let Some(status) = patch.status.as_deref().map(str::trim).filter(|status| *status != self.status) {
+            board.check_status(status)?;
+            self.status = status.to_owned();
+            self.auto_resolved_at = None;
+        }
+        if let Some(assignee) = patch.assignee.as_deref().map(str::trim) {
+            self.assign(if assignee.is_empty() { None } else { Some(assignee.parse()?) });
+        }
+        for (key, value) in patch.fields.iter().flatten() {
+            self.set_field(key, value, board)?;
+        }
+        self.updated_at = now;
+        self.touched_at = None;
+        Ok(())
+    }
+
+    /// Refuses an edit whose starting values, `base`, someone else has since changed to something else.
+    pub fn refuse_overwrite(&self, patch: &TicketPatch, base: &TicketPatch) -> Result<()> {
+        let clashes = |current: &str, base: Option<&String>, wanted: Option<&String>| {
+            base.zip(wanted).is_some_and(|(base, wanted)| current != base && current != wanted.trim())
+        };
+        if clashes(&self.title, base.title.as_ref(), patch.title.as_ref()) {
+            return Err(Error::conflict("title", "The title"));
+        }
+        if clashes(&self.body, base.body.as_ref(), patch.body.as_ref()) {
+            return Err(Error::conflict("body", "The description"));
+        }
+        for (key, wanted) in patch.fields.iter().flatten() {
+            if clashes(self.field(key), base.fields.as_ref().and_then(|fields| fields.get(key)), Some(wanted))
+            {
+                return Err(Error::conflict(&format!("fields.{key}"), &format!("“{key}”")));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn auto_resolve(&mut self, board: &BoardConfig, now: Time) {
+        self.status = board.finished().to_owned();
+        self.updated_at = now;
+        self.touched_at = None;
+        self.auto_resolved_at = Some(now);
+    }
+
+    fn assign(&mut self, person: Option<PersonId>) {
+        if person.as_ref() != self.assignee() {
+            self.assignees.clear();
+            self.assignee = person;
+        }
+    }
+
+    fn set_field(&mut self, key: &str, value: &str, board: &BoardConfig) -> Result<()> {
+        let key = text::required_line("fields", "A field’s key", key)?;
+        let place = format!("fields.{key}");
+        let value = text::line(&place, &format!("The value of “{key}”"), value)?;
+        let select = board.fields.iter().find(|field| field.key == key && field.r#type == FieldType::Select);
+        if value.is_empty() {
+            self.fields.remove(&key);
+        } else if let Some(field) = select
+            && value != self.field(&key)
+            && !field.options.contains(&value)
+        {
+            let options = field.options.join(", ");
+            return Err(Error::invalid(
+                &place,
+                format!("“{value}” is not an option of “{key}”. Use one of: {options}."),
+            ));
+        } else if self.fields.insert(key, value).is_none() && self.fields.len() > MOST_FIELDS {
+            return Err(Error::invalid("fields", format!("A ticket holds at most {MOST_FIELDS} fields.")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! The lines of `conversation.jsonl`, and the trace of a reply's thinking and tool calls.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::agent::ToolKind;
+use crate::is_default;
+use crate::time::{Time, never};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
+    #[default]
+    #[serde(other)]
+    System,
+}
+
+/// What a system turn reports, where the window can offer a remedy or a mark of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    ProviderSwitch,
+    FreshStart,
+    FolderMissing,
+    FolderUntrusted,
+    ProviderUnavailable,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    /// Unix nanoseconds. Sconce uses the instant at which the reply began.
+    #[serde(skip_serializing_if = "is_default")]
+    pub turn_id: Option<String>,
+    pub ts: Time,
+    pub role: Role,
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider: String,
+    pub text: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub interrupted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_error: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: Option<NoticeKind>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub attachments: Vec<Attachment>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_trace: bool,
+    /// Old turns hold their trace here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub events: Vec<TraceEvent>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attachment {
+    pub name: String,
+}
+
+impl Turn {
+    pub fn user(source: &str, text: &str, now: Time) -> Self {
+        Self {
+            ts: now,
+            role: Role::User,
+            source: source.to_owned(),
+            text: text.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    pub fn notice(kind: Option<NoticeKind>, text: impl Into<String>, now: Time) -> Self {
+        Self { ts: now, role: Role::System, kind, text: text.into(), ..Self::default() }
+    }
+
+    pub fn failure(kind: Option<NoticeKind>, text: impl Into<String>, now: Time) -> Self {
+        Self { is_error: true, ..Self::notice(kind, text, now) }
+    }
+
+    /// A reply is logged when it ends, but belongs before any message that was queued meanwhile.
+    pub fn began_at(&self) -> Time {
+        let nanos = self.turn_id.as_ref().and_then(|id| id.parse().ok());
+        nanos.map_or(self.ts, Time::from_timestamp_nanos)
+    }
+}
+
+/// A reply that opens with `[silent]` is shown muted and goes to no channel. Gives the rest of it.
+pub fn strip_silent(reply: &str) -> Option<&str> {
+    const MARK: &str = "[silent]";
+    let (start, rest) = reply.trim_start().split_at_checked(MARK.len())?;
+    start.eq_ignore_ascii_case(MARK).then(|| rest.trim_start())
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TraceKind {
+    /// Only in the log of a running turn.
+    TextDelta,
+    Thinking,
+    ToolUse,
+    ToolResult,
+    #[default]
+    #[serde(other)]
+    Raw,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TraceEvent {
+    #[serde(skip_serializing_if = "is_default")]
+    pub event_id: String,
+    pub r#type: TraceKind,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_use_id: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_kind: Option<ToolKind>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_subject: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_error: bool,
+    pub at: Time,
+    #[serde(with = "never")]
+    pub end_at: Option<Time>,
+    /// How many bytes of the reply's text came before this event.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text_offset: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_input: String,
+    /// The payload is in a file of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub large: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub size: usize,
+}
+
+impl TraceEvent {
+    pub fn of(kind: TraceKind, text: String, at: Time) -> Self {
+        Self { r#type: kind, text, at, ..Self::default() }
+    }
+}
