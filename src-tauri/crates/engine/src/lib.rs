@@ -1,0 +1,2 @@
+pub mod views;
+#[derive(Clone)] pub struct Engine;

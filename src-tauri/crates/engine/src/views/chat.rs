@@ -1,0 +1,195 @@
+use sconce_model::agent::{BackgroundCommand, PermissionMode, PermissionRequest, ToolCall, ToolKind};
+use sconce_model::ids::{PresetName, ProjectId, SessionId, TicketId};
+use sconce_model::time::Time;
+use sconce_model::transcript::{NoticeKind, Role};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::ProjectRow;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ChatRow {
+    pub id: SessionId,
+    pub title: String,
+    pub project: Option<ProjectId>,
+    pub ticket: Option<TicketId>,
+    /// `ui`, `slack`, `telegram`, `rest`, or another.
+    pub origin: String,
+    pub last_active: Time,
+    pub activity: Activity,
+    pub pinned: bool,
+    pub archived: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Activity {
+    Idle,
+    /// Holds messages that the agent never got, after a stop or a failed start.
+    Unsent,
+    /// Position 1 is next in line.
+    Queued { position: u32 },
+    Starting,
+    Working { tool: Option<ToolBrief> },
+    /// Waits for a person to answer a permission request.
+    Waiting,
+}
+
+impl Activity {
+    pub fn is_under_way(&self) -> bool {
+        !matches!(self, Self::Idle | Self::Unsent)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ToolBrief {
+    pub name: String,
+    pub kind: ToolKind,
+    pub subject: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ChatPlace {
+    #[default]
+    Anywhere,
+    Project { id: ProjectId },
+    NoProject,
+}
+
+/// The most recently active come first.
+#[derive(Clone, Debug, Default, Deserialize, Type)]
+pub struct ChatQuery {
+    pub place: ChatPlace,
+    /// Only chats that are on no ticket.
+    #[specta(optional)]
+    pub untracked: Option<bool>,
+    /// Only chats that the caller began.
+    #[specta(optional)]
+    pub mine: Option<bool>,
+    /// Only pinned chats if true, only others if false.
+    #[specta(optional)]
+    pub pinned: Option<bool>,
+    /// Archived chats, in place of the others.
+    #[specta(optional)]
+    pub archived: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct ChatView {
+    #[serde(flatten)]
+    pub row: ChatRow,
+    pub project_row: Option<ProjectRow>,
+    pub provider: String,
+    pub preset: Option<PresetName>,
+    /// `None` follows the project.
+    pub permission_mode: Option<PermissionMode>,
+    pub project_permission_mode: PermissionMode,
+    /// Where the next process will run.
+    pub folder: String,
+    /// Where the live process still runs, when that is somewhere else.
+    pub old_folder: Option<String>,
+    pub has_process: bool,
+    /// How many of the last user messages the agent does not have yet.
+    pub pending: u32,
+    pub requests: Vec<PermissionRequest>,
+    pub background: Vec<BackgroundCommand>,
+}
+
+/// Whatever is left out comes from the project, and a chat that names no project joins `default`.
+#[derive(Clone, Debug, Default, Deserialize, Type)]
+pub struct NewChat {
+    pub text: String,
+    #[specta(optional)]
+    pub project: Option<ProjectId>,
+    #[specta(optional)]
+    pub ticket: Option<TicketId>,
+    #[specta(optional)]
+    pub provider: Option<String>,
+    #[specta(optional)]
+    pub preset: Option<PresetName>,
+    #[specta(optional)]
+    pub permission_mode: Option<PermissionMode>,
+}
+
+/// Where a chat's messages come from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub name: String,
+    /// `dm`, `channel` or `thread`.
+    pub channel_kind: Option<String>,
+}
+
+impl Origin {
+    pub fn window() -> Self {
+        Self { name: "ui".to_owned(), channel_kind: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Type)]
+#[serde(tag = "set", content = "to", rename_all = "snake_case")]
+pub enum ChatEdit {
+    Title(String),
+    Archived(bool),
+    Pinned(bool),
+    Preset(PresetName),
+    Provider(String),
+    /// `None` follows the project.
+    PermissionMode(Option<PermissionMode>),
+    /// The chat leaves its ticket and takes its notes.
+    Project(Option<ProjectId>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct TurnView {
+    /// A reply keeps its key from its first word until it is stored.
+    pub key: String,
+    pub role: Role,
+    pub at: Time,
+    /// For a user turn: `ui`, a channel, or `ticket` for a follow-up.
+    pub source: String,
+    pub provider: String,
+    pub blocks: Vec<Block>,
+    pub attachments: Vec<String>,
+    pub interrupted: bool,
+    pub is_error: bool,
+    /// The reply opened with `[silent]`, which is left out of its text.
+    pub silent: bool,
+    pub notice: Option<NoticeKind>,
+    /// Set while the reply streams: the last [`StreamUpdate`] that these blocks hold.
+    pub revision: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Block {
+    Text { text: String },
+    Thinking { text: String },
+    /// `output` is `None` until the call ends. Where `clipped`, the whole call can be fetched.
+    Tool { call: ToolCall, output: Option<String>, is_error: bool, clipped: bool },
+}
+
+/// Replaces a streaming reply's blocks from `from` on. After a gap in `revision`, fetch the transcript.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct StreamUpdate {
+    pub session: SessionId,
+    pub turn: String,
+    pub revision: u32,
+    pub from: u32,
+    pub blocks: Vec<Block>,
+    pub silent: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct PoolStatus {
+    /// Processes that hold a slot, idle ones included.
+    pub slots_used: u32,
+    /// 0 means no cap.
+    pub cap: u32,
+    /// Every chat that has a process.
+    pub running: Vec<ChatRow>,
+    /// In the order in which they will start.
+    pub queued: Vec<ChatRow>,
+    /// How many chats quitting would cut short: mid-turn, or with a background command.
+    pub busy: u32,
+}

@@ -1,0 +1,45 @@
+//! What operations take and give. Every front end gets the same shapes, with names already resolved.
+
+mod chat;
+mod project;
+mod setup;
+mod ticket;
+
+pub use chat::*;
+pub use project::*;
+use serde::{Deserialize, Serialize};
+pub use setup::*;
+use specta::Type;
+pub use ticket::*;
+
+#[derive(Clone, Copy, Debug, Deserialize, Type)]
+pub struct Slice {
+    pub offset: u32,
+    pub limit: u32,
+}
+
+impl Slice {
+    pub const ALL: Self = Self { offset: 0, limit: u32::MAX };
+
+    /// Counts every item, and builds a view only of those in the slice.
+    pub(crate) fn of<I, T>(self, all: impl Iterator<Item = I>, mut view: impl FnMut(I) -> T) -> Page<T> {
+        let mut page = Page { items: Vec::new(), total: 0 };
+        for item in all {
+            if page.total >= self.offset && page.total - self.offset < self.limit {
+                page.items.push(view(item));
+            }
+            page.total += 1;
+        }
+        page
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub total: u32,
+}
+
+pub(crate) fn count(length: usize) -> u32 {
+    length.try_into().unwrap_or(u32::MAX)
+}

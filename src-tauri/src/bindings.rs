@@ -1,0 +1,94 @@
+//! The commands and events from which `ui/src/bindings.ts` is generated.
+
+use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
+
+use crate::commands::{chats, native, projects, setup, tickets};
+use crate::events::{Changed, Importing, Navigate, Streamed};
+
+pub fn builder() -> Builder<tauri::Wry> {
+    Builder::new().disable_serde_phases().error_handling(ErrorHandlingMode::Throw).typ::<sconce_model::Error>().events(collect_events![Changed, Streamed, Importing, Navigate]).commands(collect_commands![
+        projects::project_list,
+        projects::project_get,
+        projects::project_create,
+        projects::project_update,
+        projects::project_preview,
+        projects::project_pin,
+        projects::project_trust,
+        projects::project_deletion,
+        projects::project_delete,
+        projects::preset_list,
+        projects::preset_create,
+        projects::preset_update,
+        projects::preset_delete,
+        chats::chat_list,
+        chats::chat_get,
+        chats::chat_edit,
+        chats::chat_delete,
+        chats::chat_start,
+        chats::chat_send,
+        chats::chat_retry,
+        chats::chat_discard,
+        chats::transcript_get,
+        chats::transcript_tool,
+        chats::pool_status,
+        chats::agent_stop,
+        chats::agent_end,
+        chats::agent_answer,
+        chats::agent_stop_background,
+        tickets::board_get,
+        tickets::board_cards,
+        tickets::board_find,
+        tickets::board_try_rules,
+        tickets::ticket_get,
+        tickets::ticket_create,
+        tickets::ticket_update,
+        tickets::ticket_attach,
+        tickets::ticket_detach,
+        tickets::ticket_history,
+        tickets::ticket_deletion,
+        tickets::ticket_delete,
+        tickets::note_list,
+        tickets::note_add,
+        tickets::note_update,
+        tickets::note_delete,
+        setup::overview,
+        setup::settings_edit,
+        setup::data_reload,
+        setup::memo_list,
+        setup::memo_set,
+        setup::person_list,
+        setup::person_add,
+        setup::person_name,
+        setup::person_claim,
+        setup::provider_list,
+        setup::provider_save,
+        setup::provider_delete,
+        setup::provider_recheck,
+        setup::wick_folder,
+        setup::wick_import,
+        native::pick_folder,
+        native::open_link,
+        native::open_folder,
+        native::start_at_login_get,
+        native::start_at_login_set,
+        native::window_ready,
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    #[test]
+    fn bindings_are_current() {
+        let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("ui/src/bindings.ts");
+        let fresh = tempfile::NamedTempFile::new().unwrap();
+        super::builder().export(specta_typescript::Typescript::default(), fresh.path()).unwrap();
+        let fresh = fs::read_to_string(fresh.path()).unwrap();
+        if std::env::var_os("SCONCE_WRITE_BINDINGS").is_some() {
+            fs::write(&committed, &fresh).unwrap();
+        }
+        assert!(fs::read_to_string(committed).unwrap() == fresh, "Run `cargo xtask bindings`.");
+    }
+}

@@ -1,0 +1,27 @@
+use sconce_engine::views::{Preset, ProjectDeletion, ProjectPatch, ProjectRow, ProjectView};
+use sconce_model::ids::{PresetName, ProjectId};
+
+commands! {
+    project_list() -> Vec<ProjectRow> = |engine, me| Ok(engine.projects().list(me));
+    project_get(id: ProjectId) -> ProjectView = |engine, me| engine.projects().get(me, &id);
+    project_create(values: ProjectPatch) -> ProjectView = |engine, me| engine.projects().create(me, values);
+    project_update(id: ProjectId, patch: ProjectPatch) -> ProjectView
+        = |engine, me| engine.projects().update(me, &id, patch);
+    /// `meta.json` as it would be saved, with secrets masked. No id means a new project.
+    project_preview(id: Option<ProjectId>, patch: ProjectPatch) -> String
+        = |engine, me| engine.projects().preview(me, id.as_ref(), patch);
+    /// Pins a project as the caller's default, or unpins.
+    project_pin(id: Option<ProjectId>) -> () = |engine, me| engine.projects().pin(me, id);
+    /// Agrees to trust the project's present folder to Gemini.
+    project_trust(id: ProjectId) -> () = |engine, me| engine.projects().trust_folder(me, &id);
+    project_deletion(id: ProjectId) -> ProjectDeletion = |engine, me| engine.projects().deletion(me, &id);
+    project_delete(id: ProjectId) -> () = |engine, me| engine.projects().delete(me, &id);
+
+    preset_list() -> Vec<Preset> = |engine, _| Ok(engine.presets().list());
+    preset_create(name: String, text: String) -> PresetName
+        = |engine, me| engine.presets().create(me, &name, &text);
+    /// `base` is the text that the edit began from. A change since then is a `conflict`.
+    preset_update(name: PresetName, text: String, base: Option<String>) -> ()
+        = |engine, me| engine.presets().update(me, &name, &text, base.as_deref());
+    preset_delete(name: PresetName) -> () = |engine, me| engine.presets().delete(me, &name);
+}

@@ -1,0 +1,38 @@
+use std::collections::BTreeMap;
+
+use sconce_engine::views::{ImportReport, Overview, PersonRef, PersonRow, ProviderView, SettingEdit};
+use sconce_model::ids::PersonId;
+use sconce_model::provider::{EnvVar, Provider};
+
+commands! {
+    overview() -> Overview = |engine, me| engine.settings().overview(me);
+    settings_edit(edit: SettingEdit) -> () = |engine, me| engine.settings().edit(me, edit);
+    /// Reads the data folder again, after a damaged file was mended by hand.
+    data_reload() -> () = |engine, me| engine.settings().reload(me);
+
+    /// Drafts and filters, which outlive a restart.
+    memo_list() -> BTreeMap<String, String> = |engine, me| engine.settings().memos(me);
+    /// No value removes the memo.
+    memo_set(key: String, value: Option<String>) -> ()
+        = |engine, me| engine.settings().set_memo(me, key, value);
+
+    /// Known people, then ids that the data names but nobody has.
+    person_list() -> Vec<PersonRow> = |engine, me| Ok(engine.people().list(me));
+    person_add(name: String) -> PersonRef = |engine, me| engine.people().add(me, &name);
+    /// Renames a person, or names an unknown user.
+    person_name(id: PersonId, name: String) -> () = |engine, me| engine.people().name(me, &id, &name);
+    /// Says that an unknown user is the caller.
+    person_claim(id: PersonId) -> () = |engine, me| engine.people().claim(me, &id);
+
+    provider_list() -> Vec<ProviderView> = |engine, me| engine.providers().list(me);
+    /// `key` names the instance that this replaces; with none, it is a new one.
+    provider_save(key: Option<String>, provider: Provider, env: Vec<EnvVar>) -> String
+        = |engine, me| engine.providers().save(me, key.as_deref(), provider, env);
+    provider_delete(key: String) -> () = |engine, me| engine.providers().delete(me, &key);
+    /// Returns at once. Results come as `providers` changes.
+    provider_recheck() -> () = |engine, me| engine.providers().recheck(me);
+
+    /// Wick's usual data folder, if it is there.
+    wick_folder() -> Option<String> = |engine, _| Ok(engine.wick().usual_folder());
+    wick_import(path: String) -> ImportReport = |engine, me| engine.wick().import(me, &path);
+}

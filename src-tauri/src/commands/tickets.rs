@@ -1,0 +1,51 @@
+use sconce_engine::views::{
+    AssigneeFilter, BoardView, Card, HistoryRow, NewTicket, NoteList, NoteView, Page, Slice, TicketBrief,
+    TicketDeletion, TicketView,
+};
+use sconce_model::auto_create::{AutoCreateRule, FirstMessage, Verdict};
+use sconce_model::ids::{NoteId, ProjectId, SessionId, TicketKey};
+use sconce_model::note::{NotePatch, NoteScope};
+use sconce_model::ticket::TicketPatch;
+
+commands! {
+    /// Columns and counts. Cards are fetched by column, and only for the columns that are shown.
+    board_get(project: ProjectId, assignee: AssigneeFilter) -> BoardView
+        = |engine, me| engine.board().get(me, &project, &assignee);
+    /// Newest first.
+    board_cards(project: ProjectId, status: String, assignee: AssigneeFilter, slice: Slice) -> Page<Card>
+        = |engine, me| engine.board().cards(me, &project, &status, &assignee, slice);
+    /// For a picker: tickets whose id or title holds the text, newest first.
+    board_find(project: ProjectId, text: String, slice: Slice) -> Page<TicketBrief>
+        = |engine, me| engine.board().find(me, &project, &text, slice);
+    /// Which of these rules, saved or not, decides for the message.
+    board_try_rules(rules: Vec<AutoCreateRule>, message: FirstMessage) -> Verdict
+        = |engine, _| engine.board().try_rules(rules, &message);
+
+    ticket_get(key: TicketKey) -> TicketView = |engine, me| engine.tickets().get(me, &key);
+    ticket_create(project: ProjectId, ticket: NewTicket) -> TicketView
+        = |engine, me| engine.tickets().create(me, &project, ticket);
+    /// `base` holds the values that the edit began from. A change to one since then is a `conflict`.
+    ticket_update(key: TicketKey, patch: TicketPatch, base: Option<TicketPatch>) -> TicketView
+        = |engine, me| engine.tickets().update(me, &key, &patch, base.as_ref());
+    /// Also moves a chat here from another ticket.
+    ticket_attach(key: TicketKey, session: SessionId) -> TicketView
+        = |engine, me| engine.tickets().attach(me, &key, &session);
+    ticket_detach(key: TicketKey, session: SessionId) -> TicketView
+        = |engine, me| engine.tickets().detach(me, &key, &session);
+    /// Newest first.
+    ticket_history(key: TicketKey, slice: Slice) -> Page<HistoryRow>
+        = |engine, me| engine.history().of(me, &key, slice);
+    ticket_deletion(key: TicketKey) -> TicketDeletion = |engine, me| engine.tickets().deletion(me, &key);
+    ticket_delete(key: TicketKey, with_chats: bool) -> ()
+        = |engine, me| engine.tickets().delete(me, &key, with_chats);
+
+    note_list(scope: NoteScope) -> NoteList = |engine, me| engine.notes().list(me, &scope);
+    /// A note that is added in a chat's scope travels with that chat.
+    note_add(scope: NoteScope, values: NotePatch) -> NoteView
+        = |engine, me| engine.notes().add(me, &scope, &values);
+    /// `base` is the body that the edit began from. A change since then is a `conflict`.
+    note_update(scope: NoteScope, id: NoteId, patch: NotePatch, base: Option<String>) -> NoteView
+        = |engine, me| engine.notes().update(me, &scope, &id, &patch, base.as_deref());
+    note_delete(scope: NoteScope, id: NoteId) -> ()
+        = |engine, me| engine.notes().delete(me, &scope, &id).map(drop);
+}

@@ -1,0 +1,73 @@
+import type { ProjectId, SessionId, TicketId } from '../bindings';
+
+export type Route =
+  | { page: 'start' }
+  | { page: 'project'; id: ProjectId; ticket?: TicketId }
+  | { page: 'project-settings'; id: ProjectId; section?: string }
+  | { page: 'new-project' }
+  | { page: 'chat'; id: SessionId }
+  | { page: 'chats' }
+  | { page: 'settings'; section?: string };
+
+function pathOf(route: Route): string {
+  const query = (name: string, value?: string): string =>
+    value ? `?${name}=${encodeURIComponent(value)}` : '';
+  switch (route.page) {
+    case 'start':
+      return '';
+    case 'project':
+      return `project/${encodeURIComponent(route.id)}${query('ticket', route.ticket)}`;
+    case 'project-settings':
+      return `project/${encodeURIComponent(route.id)}/settings${query('section', route.section)}`;
+    case 'chat':
+      return `session/${encodeURIComponent(route.id)}`;
+    case 'settings':
+      return `settings${query('section', route.section)}`;
+    case 'new-project':
+    case 'chats':
+      return route.page;
+  }
+}
+
+export function hrefOf(route: Route): string {
+  return `#/${pathOf(route)}`;
+}
+
+/** A link that opens the app at a project, ticket or chat. */
+export function linkTo(route: Extract<Route, { page: 'project' | 'chat' }>): string {
+  return `sconce://${pathOf(route)}`;
+}
+
+export function parseRoute(hash: string): Route {
+  const [path = '', search] = hash.replace(/^#\//, '').split('?');
+  const [first, id, rest] = path.split('/').map(decodeURIComponent);
+  const query = new URLSearchParams(search);
+  const section = query.get('section') ?? undefined;
+  if (first === 'project' && id) {
+    if (rest === 'settings') return { page: 'project-settings', id, section };
+    return { page: 'project', id, ticket: query.get('ticket') ?? undefined };
+  }
+  if (first === 'session' && id) return { page: 'chat', id };
+  if (first === 'settings') return { page: 'settings', section };
+  if (first === 'new-project' || first === 'chats') return { page: first };
+  return { page: 'start' };
+}
+
+class Router {
+  route = $state.raw(parseRoute(location.hash));
+
+  constructor() {
+    addEventListener('hashchange', () => (this.route = parseRoute(location.hash)));
+  }
+
+  go(route: Route): void {
+    location.hash = hrefOf(route);
+  }
+
+  /** For leaving a page that Back should not return to. */
+  replace(route: Route): void {
+    location.replace(hrefOf(route));
+  }
+}
+
+export const router = new Router();
