@@ -1,0 +1,5 @@
+<script lang="ts">
+  import { Overlays } from './components';
+</script>
+
+<Overlays />

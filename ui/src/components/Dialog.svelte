@@ -1,0 +1,139 @@
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import { Dialog } from 'bits-ui';
+  import type { Snippet } from 'svelte';
+  import { isComposing } from '../lib/keys';
+  import Button from './Button.svelte';
+  import { leaveField } from './field';
+
+  interface Props {
+    open?: boolean;
+    title: string;
+    description?: string;
+    width?: number;
+    /** The person dismissed it. */
+    onclose?: () => unknown;
+    /** Enter in an input, or a `type="submit"` button. */
+    onsubmit?: () => unknown;
+    children?: Snippet;
+    footer?: Snippet;
+  }
+
+  let {
+    open = $bindable(true),
+    title,
+    description,
+    width = 440,
+    onclose,
+    onsubmit,
+    children,
+    footer,
+  }: Props = $props();
+  leaveField();
+
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    onsubmit?.();
+  }
+</script>
+
+<Dialog.Root bind:open onOpenChange={(opened) => opened || onclose?.()}>
+  <Dialog.Portal>
+    <Dialog.Overlay>
+      {#snippet child({ props })}<div {...props} class="scrim"></div>{/snippet}
+    </Dialog.Overlay>
+    <Dialog.Content
+      preventScroll={false}
+      interactOutsideBehavior={onsubmit ? 'ignore' : 'close'}
+      onEscapeKeydown={(event) => isComposing(event) && event.preventDefault()}
+    >
+      {#snippet child({ props })}
+        <div {...props} class="dialog" style:width="{width}px">
+          <form novalidate onsubmit={submit}>
+            <header>
+              <Dialog.Title level={2}>
+                {#snippet child({ props })}<h2 {...props}>{title}</h2>{/snippet}
+              </Dialog.Title>
+              {#if description}<Dialog.Description class="muted">
+                  {description}
+                </Dialog.Description>{/if}
+            </header>
+            {#if children}<div class="body">{@render children()}</div>{/if}
+            {#if footer}<footer>{@render footer()}</footer>{/if}
+          </form>
+          <!-- Last in the order, so that the first field or button takes the focus. -->
+          <div class="close">
+            <Dialog.Close>
+              {#snippet child({ props })}<Button
+                  {...props}
+                  variant="ghost"
+                  size="sm"
+                  icon={X}
+                  aria-label="Close"
+                  data-square
+                />{/snippet}
+            </Dialog.Close>
+          </div>
+        </div>
+      {/snippet}
+    </Dialog.Content>
+  </Dialog.Portal>
+</Dialog.Root>
+
+<style>
+  .scrim {
+    position: fixed;
+    inset: 0;
+    z-index: var(--z-dialog);
+    background: var(--scrim);
+  }
+  .dialog {
+    position: fixed;
+    inset: 12vh 0 auto;
+    z-index: var(--z-dialog);
+    max-width: calc(100vw - 48px);
+    margin: 0 auto;
+    border: 1px solid var(--line);
+    border-radius: var(--radius-lg);
+    outline: none;
+    background: var(--card);
+    box-shadow: var(--shadow-lg);
+  }
+  form {
+    display: flex;
+    flex-direction: column;
+    gap: 10px;
+    max-height: 80vh;
+    padding: 18px 0;
+  }
+  header {
+    display: grid;
+    gap: 6px;
+    padding: 0 48px 0 20px;
+    overflow-wrap: anywhere;
+    white-space: pre-line;
+  }
+  h2 {
+    font-size: var(--text-xl);
+    line-height: 1.3;
+  }
+  .body {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 14px;
+    padding: 4px 20px;
+    overflow-y: auto;
+  }
+  footer {
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: flex-end;
+    gap: 8px;
+    padding: 6px 20px 0;
+  }
+  .close {
+    position: absolute;
+    top: 16px;
+    right: 14px;
+  }
+</style>

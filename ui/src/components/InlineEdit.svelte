@@ -1,0 +1,121 @@
+<script lang="ts">
+  import { tick, untrack } from 'svelte';
+  import { isEnter, isEscape } from '../lib/keys';
+  import { errorMessage } from '../lib/text';
+
+  interface Props {
+    value: string;
+    label: string;
+    placeholder?: string;
+    wrap?: boolean;
+    editing?: boolean;
+    /** Throws to refuse. `base` is the value that the edit started from. */
+    onsave: (text: string, base: string) => unknown;
+  }
+
+  let {
+    value,
+    label,
+    placeholder = 'Untitled',
+    wrap = false,
+    editing = $bindable(false),
+    onsave,
+  }: Props = $props();
+  let draft = $state('');
+  let error = $state<string>();
+  let saving = $state(false);
+  let button = $state<HTMLButtonElement>();
+  let base = '';
+
+  function begin(input: HTMLInputElement) {
+    draft = base = untrack(() => value);
+    error = undefined;
+    void tick().then(() => {
+      input.focus();
+      input.select();
+    });
+  }
+
+  async function save() {
+    if (saving || !editing) return;
+    saving = true;
+    try {
+      if (draft.trim() !== base) await onsave(draft.trim(), base);
+      editing = false;
+    } catch (refusal) {
+      error = errorMessage(refusal);
+    } finally {
+      saving = false;
+    }
+  }
+
+  async function handleKey(event: KeyboardEvent) {
+    if (!isEnter(event) && !isEscape(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (isEscape(event)) {
+      editing = false;
+    } else {
+      // Enter after a refusal saves over the value that the person has now been told about.
+      if (error) base = value;
+      await save();
+    }
+    await tick();
+    button?.focus();
+  }
+</script>
+
+<div>
+  {#if editing}
+    <input
+      class="ui-input"
+      bind:value={draft}
+      aria-label={label}
+      aria-invalid={Boolean(error)}
+      readonly={saving}
+      {placeholder}
+      onkeydown={handleKey}
+      onblur={save}
+      {@attach begin}
+    />
+    {#if error}<p class="error-text" role="alert">{error}</p>{/if}
+  {:else}
+    <button
+      bind:this={button}
+      type="button"
+      class={{ truncate: !wrap, muted: !value }}
+      title="Edit {label.toLowerCase()}"
+      onclick={() => (editing = true)}
+    >
+      {value || placeholder}
+    </button>
+  {/if}
+</div>
+
+<style>
+  div {
+    flex: 1;
+    min-width: 0;
+    margin: 0 -7px;
+  }
+  button,
+  input {
+    display: block;
+    max-width: 100%;
+    min-height: 0;
+    padding: 2px 6px;
+    line-height: inherit;
+  }
+  button {
+    border: 1px solid transparent;
+    border-radius: var(--radius-sm);
+    cursor: text;
+    overflow-wrap: anywhere;
+  }
+  button:hover {
+    background: var(--hover);
+  }
+  p {
+    padding: 3px 7px 0;
+  }
+</style>

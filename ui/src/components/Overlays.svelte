@@ -1,0 +1,43 @@
+<script lang="ts">
+  import Button from './Button.svelte';
+  import Dialog from './Dialog.svelte';
+  import { currentQuestion } from './questions.svelte';
+  import Toast from './Toast.svelte';
+  import { shownToasts } from './toasts.svelte';
+
+  const asked = $derived([currentQuestion()].filter((question) => question !== undefined));
+</script>
+
+{#each asked as question (question)}
+  <Dialog
+    title={question.title}
+    description={question.message}
+    width={460}
+    onclose={() => question.answer()}
+  >
+    {#snippet footer()}
+      <Button variant="ghost" onclick={() => question.answer()}>
+        {question.cancelLabel ?? 'Cancel'}
+      </Button>
+      {#each question.choices as { value, label, variant } (value)}
+        <Button {variant} onclick={() => question.answer(value)}>{label}</Button>
+      {/each}
+    {/snippet}
+  </Dialog>
+{/each}
+
+<section aria-label="Notifications" aria-live="polite">
+  {#each shownToasts() as entry (entry)}<Toast {entry} />{/each}
+</section>
+
+<style>
+  section {
+    position: fixed;
+    right: 16px;
+    bottom: 16px;
+    z-index: var(--z-top);
+    display: grid;
+    gap: 8px;
+    width: 340px;
+  }
+</style>

@@ -1,0 +1,23 @@
+<script lang="ts">
+  let { size = 14, label }: { size?: number; label?: string } = $props();
+</script>
+
+<span role="img" aria-label={label} aria-hidden={!label} style:--size="{size}px"></span>
+
+<style>
+  span {
+    display: inline-block;
+    flex: none;
+    width: var(--size);
+    height: var(--size);
+    border: 1.5px solid;
+    border-right-color: transparent;
+    border-radius: 50%;
+    animation: spin 0.8s linear infinite;
+  }
+  @keyframes spin {
+    to {
+      rotate: 1turn;
+    }
+  }
+</style>

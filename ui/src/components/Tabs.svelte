@@ -1,0 +1,86 @@
+<script lang="ts" generics="Value extends string">
+  import { Tabs } from 'bits-ui';
+  import type { Option } from './types';
+
+  interface Props {
+    value: Value;
+    options: readonly Option<Value>[];
+    label: string;
+    variant?: 'underline' | 'segmented';
+    onchange?: (value: Value) => unknown;
+  }
+
+  let { value = $bindable(), options, label, variant = 'underline', onchange }: Props = $props();
+
+  function choose(chosen: string) {
+    if (chosen === value) return;
+    value = chosen as Value;
+    onchange?.(chosen as Value);
+  }
+</script>
+
+<Tabs.Root bind:value={() => value, choose}>
+  <Tabs.List aria-label={label}>
+    {#snippet child({ props })}
+      <div {...props} class={variant}>
+        {#each options as option (option.value)}
+          <Tabs.Trigger value={option.value} disabled={option.disabled}>
+            {#snippet child({ props })}
+              <button {...props}>
+                {option.label}
+                {#if option.hint}<span class="ui-hint numeric">{option.hint}</span>{/if}
+              </button>
+            {/snippet}
+          </Tabs.Trigger>
+        {/each}
+      </div>
+    {/snippet}
+  </Tabs.List>
+</Tabs.Root>
+
+<style>
+  button {
+    display: flex;
+    align-items: center;
+    gap: 6px;
+    color: var(--muted);
+    font-weight: 500;
+    white-space: nowrap;
+  }
+  button:is(:enabled:hover, [aria-selected='true']) {
+    color: var(--text);
+  }
+  button:disabled {
+    opacity: 0.5;
+  }
+  .underline {
+    display: flex;
+    gap: 18px;
+    box-shadow: inset 0 -1px var(--line);
+  }
+  .underline button {
+    height: 34px;
+  }
+  .underline [aria-selected='true'] {
+    box-shadow: inset 0 -2px var(--accent);
+  }
+  .segmented {
+    display: flex;
+    width: fit-content;
+    padding: 2px;
+    border-radius: 7px;
+    background: var(--hover);
+  }
+  .segmented button {
+    height: 24px;
+    padding: 0 10px;
+    border-radius: 5px;
+    font-size: var(--text-sm);
+  }
+  .segmented [aria-selected='true'] {
+    background: var(--raised);
+    box-shadow:
+      0 0 0 1px var(--line),
+      var(--shadow-sm);
+  }
+</style>

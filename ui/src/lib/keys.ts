@@ -1,0 +1,29 @@
+// WebKit ends the composition before keydown, so only this code marks an IME's key.
+const IME_KEY_CODE = 229;
+
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === IME_KEY_CODE;
+}
+
+/** Enter that submits: without Shift, and not confirming an IME candidate. */
+export function isEnter(event: KeyboardEvent): boolean {
+  return event.key === 'Enter' && !event.shiftKey && !isComposing(event);
+}
+
+/** Escape that is not dismissing an IME candidate. */
+export function isEscape(event: KeyboardEvent): boolean {
+  return event.key === 'Escape' && !isComposing(event);
+}
+
+export function isMac(): boolean {
+  return navigator.userAgent.includes('Macintosh');
+}
+
+/** "Mod+K" as this platform writes it. */
+export function shortcutLabel(keys: string, mac = isMac()): string {
+  const names: Record<string, string> = mac ? { Mod: '⌘', Shift: '⇧', Alt: '⌥' } : { Mod: 'Ctrl' };
+  return keys
+    .split('+')
+    .map((key) => names[key] ?? key)
+    .join(mac ? '' : ' ');
+}

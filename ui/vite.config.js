@@ -1,0 +1,16 @@
+import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig(({ mode }) => ({
+  plugins: [svelte()],
+  clearScreen: false,
+  server: { port: 5173, strictPort: true },
+  build: {
+    // The window's CSP refuses data: fonts.
+    assetsInlineLimit: 0,
+    // Chunks load from the binary, not over a network.
+    chunkSizeWarningLimit: 1500,
+    reportCompressedSize: false,
+  },
+  resolve: mode === 'test' ? { conditions: ['browser'] } : {},
+}));
