@@ -55,9 +55,21 @@ export function parseRoute(hash: string): Route {
 
 class Router {
   route = $state.raw(parseRoute(location.hash));
+  // The History API does not tell where in the history a page is, so each entry holds its place.
+  #place = $state(0);
+  #last = $state(0);
 
   constructor() {
-    addEventListener('hashchange', () => (this.route = parseRoute(location.hash)));
+    this.#arrive(0);
+    addEventListener('hashchange', () => this.#arrive(this.#place + 1));
+  }
+
+  get canGoBack(): boolean {
+    return this.#place > 0;
+  }
+
+  get canGoForward(): boolean {
+    return this.#place < this.#last;
   }
 
   go(route: Route): void {
@@ -66,7 +78,17 @@ class Router {
 
   /** For leaving a page that Back should not return to. */
   replace(route: Route): void {
-    location.replace(hrefOf(route));
+    history.replaceState(history.state, '', hrefOf(route));
+    this.route = route;
+  }
+
+  #arrive(placeIfNew: number): void {
+    if (typeof history.state !== 'number') {
+      history.replaceState(placeIfNew, '');
+      this.#last = placeIfNew;
+    }
+    this.#place = history.state;
+    this.route = parseRoute(location.hash);
   }
 }
 
