@@ -13,7 +13,11 @@ export default defineConfig(
   svelte.configs.prettier,
   {
     languageOptions: { globals: globals.browser },
-    rules: { eqeqeq: ['error', 'smart'], 'no-alert': 'error' },
+    rules: {
+      eqeqeq: ['error', 'smart'],
+      'no-alert': 'error',
+      'no-redeclare': ['error', { builtinGlobals: false }],
+    },
   },
   { files: ['tests/**', 'ui/*.js'], languageOptions: { globals: globals.node } },
   {

@@ -25,7 +25,7 @@
   let error = $state<string>();
   let saving = $state(false);
   let button = $state<HTMLButtonElement>();
-  let base = '';
+  let base = $state('');
 
   function begin(input: HTMLInputElement) {
     draft = base = untrack(() => value);
@@ -56,7 +56,7 @@
     if (isEscape(event)) {
       editing = false;
     } else {
-      // Enter after a refusal saves over the value that the person has now been told about.
+      // Enter after a refusal saves over a change made elsewhere, which is on show by then.
       if (error) base = value;
       await save();
     }
@@ -78,6 +78,7 @@
       onblur={save}
       {@attach begin}
     />
+    {#if !saving && value !== base}<p class="ui-hint">Changed elsewhere to “{value}”</p>{/if}
     {#if error}<p class="error-text" role="alert">{error}</p>{/if}
   {:else}
     <button

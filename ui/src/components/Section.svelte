@@ -37,6 +37,8 @@
     font-size: var(--text-lg);
   }
   .surface {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
     border-radius: var(--radius-lg);
   }
   .surface > :global(*) {

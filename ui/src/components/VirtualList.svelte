@@ -1,5 +1,5 @@
 <script lang="ts" generics="Item">
-  import { untrack, type Snippet } from 'svelte';
+  import type { Snippet } from 'svelte';
   import { VList, type VListHandle } from 'virtua/svelte';
 
   const NEAR_END_PX = 300;
@@ -13,7 +13,7 @@
     shift?: boolean;
     handle?: VListHandle;
     onscroll?: (offset: number) => void;
-    /** The end is near, or the items do not fill the view. Once for each last item and length. */
+    /** The end is near, or the items do not fill the view. Called again only after a change. */
     onEndReached?: () => unknown;
     children: Snippet<[Item, number]>;
   }
@@ -29,24 +29,28 @@
     onEndReached,
     children: row,
   }: Props = $props();
-  let offset = $state(0);
+  let reportedEnd: string | undefined;
 
-  const end = $derived.by(() => {
+  function checkEnd() {
     const last = items.at(-1);
-    return last === undefined ? undefined : `${items.length} ${key(last)}`;
-  });
-  const nearEnd = $derived.by(() => {
-    const viewport = handle?.getViewportSize();
-    return handle && viewport ? handle.getScrollSize() - viewport - offset < NEAR_END_PX : false;
-  });
+    if (!handle?.getViewportSize() || last === undefined) return;
+    const remaining = handle.getScrollSize() - handle.getViewportSize() - handle.getScrollOffset();
+    const end = remaining < NEAR_END_PX ? `${items.length} ${key(last)}` : undefined;
+    if (end === reportedEnd) return;
+    reportedEnd = end;
+    if (end) onEndReached?.();
+  }
 
+  const checkAfterLayout = () => requestAnimationFrame(checkEnd);
+
+  // New items that are out of view cause neither a scroll nor a resize.
   $effect(() => {
-    if (nearEnd && end) untrack(() => onEndReached?.());
+    if (items.length > 0) checkAfterLayout();
   });
 
-  function scrolled(to: number) {
-    offset = to;
-    onscroll?.(to);
+  function scrolled(offset: number) {
+    onscroll?.(offset);
+    checkEnd();
   }
 </script>
 
@@ -58,6 +62,7 @@
   role="list"
   aria-label={label}
   onscroll={scrolled}
+  onresize={checkAfterLayout}
 >
   {#snippet children(item, index)}
     <div role="listitem" style:padding-bottom="{gap}px">{@render row(item, index)}</div>
