@@ -1,0 +1,125 @@
+<script lang="ts">
+  import CornerDownLeft from '@lucide/svelte/icons/corner-down-left';
+  import type { Snippet } from 'svelte';
+  import { Memo } from '../../app/memos.svelte';
+  import { Button, TextArea } from '../../components';
+  import { errorMessage } from '../../lib/text';
+
+  interface Props {
+    /** Names the draft, which outlives the page. */
+    draftKey: string;
+    placeholder: string;
+    sendLabel?: string;
+    /** Throws to refuse: the text stays and the reason is shown. */
+    onsend: (text: string) => Promise<unknown>;
+    header?: Snippet;
+    controls: Snippet;
+    actions?: Snippet;
+  }
+
+  let {
+    draftKey,
+    placeholder,
+    sendLabel = 'Send',
+    onsend,
+    header,
+    controls,
+    actions,
+  }: Props = $props();
+  const draft = $derived.by(() => {
+    const key = `draft:${draftKey}`;
+    return new Memo(() => key);
+  });
+  let box = $state<HTMLTextAreaElement>();
+  let sending = $state(false);
+  let refusal = $state<string>();
+
+  export function focus(): void {
+    box?.focus();
+  }
+
+  async function send() {
+    const memo = draft;
+    const text = memo.value;
+    if (sending || !text.trim()) return;
+    sending = true;
+    refusal = undefined;
+    focus();
+    try {
+      await onsend(text);
+      // What was typed while the message was being stored is the next draft.
+      if (memo.value.startsWith(text)) memo.value = memo.value.slice(text.length);
+    } catch (error) {
+      refusal = errorMessage(error);
+    } finally {
+      sending = false;
+    }
+  }
+</script>
+
+<div class="composer surface" role="group" aria-label="Composer">
+  {@render header?.()}
+  <div class="text">
+    <TextArea
+      bind:ref={box}
+      bind:value={draft.value}
+      aria-label="Message"
+      {placeholder}
+      bare
+      rows={1}
+      maxRows={8}
+      onEnter={send}
+    />
+  </div>
+  {#if refusal}<p class="error-text" role="alert">{refusal}</p>{/if}
+  <div class="bar">
+    <div class="controls">{@render controls()}</div>
+    {@render actions?.()}
+    <Button
+      variant="primary"
+      iconEnd={CornerDownLeft}
+      disabled={!draft.value.trim()}
+      aria-busy={sending}
+      onclick={send}
+    >
+      {sendLabel}
+    </Button>
+  </div>
+</div>
+
+<style>
+  .composer {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    padding: 10px 12px;
+    border-radius: var(--radius-lg);
+    transition: border-color var(--quick);
+  }
+  .composer:has(:global(textarea:focus)) {
+    border-color: color-mix(in srgb, var(--accent) 55%, var(--line));
+  }
+  .text {
+    padding: 2px 0;
+    font-size: var(--text-lg);
+  }
+  .text :global(textarea::placeholder) {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+  .bar,
+  .controls {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+  .controls {
+    flex: 1;
+    min-width: 0;
+  }
+  .controls > :global(.ui-button) {
+    flex: 0 1 auto;
+    min-width: 0;
+  }
+</style>

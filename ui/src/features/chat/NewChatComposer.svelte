@@ -1,0 +1,123 @@
+<script lang="ts">
+  import { router } from '../../app/router.svelte';
+  import { useShared } from '../../app/shared.svelte';
+  import { commands, type NewChat, type ProjectView, type TicketBrief } from '../../bindings';
+  import { Badge } from '../../components';
+  import { clip } from '../../lib/text';
+  import Composer from './Composer.svelte';
+  import NoAgentBanner from './NoAgentBanner.svelte';
+  import PermissionSelect from './PermissionSelect.svelte';
+  import PresetSelect from './PresetSelect.svelte';
+  import ProviderSelect from './ProviderSelect.svelte';
+  import { noneReady, startingProvider } from './providers';
+
+  const PLACEHOLDER_TITLE_LENGTH = 48;
+
+  interface Props {
+    project: ProjectView;
+    ticket?: TicketBrief;
+    onClearTicket?: () => unknown;
+  }
+
+  let { project, ticket, onClearTicket }: Props = $props();
+  const { providers } = useShared();
+  let composer = $state<Composer>();
+  let chosen = $state<Pick<NewChat, 'provider' | 'preset' | 'permission_mode'>>({});
+
+  const starting = $derived(startingProvider(providers.value, project.provider));
+  const provider = $derived(chosen.provider ?? starting);
+  const placeholder = $derived(
+    ticket
+      ? `Start a chat on “${clip(ticket.title, PLACEHOLDER_TITLE_LENGTH)}”`
+      : `Start a chat in ${clip(project.name, PLACEHOLDER_TITLE_LENGTH)}`,
+  );
+
+  export function focus(): void {
+    composer?.focus();
+  }
+
+  async function start(text: string) {
+    const chat = { ...chosen, text, provider, project: project.id, ticket: ticket?.key.id };
+    router.go({ page: 'chat', id: await commands.chatStart(chat) });
+  }
+
+  function clearTicket() {
+    onClearTicket?.();
+    focus();
+  }
+</script>
+
+<div class="new-chat">
+  {#if providers.value && noneReady(providers.value)}
+    <NoAgentBanner providers={providers.value} />
+  {/if}
+  <Composer bind:this={composer} draftKey="new-chat:{project.id}" {placeholder} onsend={start}>
+    {#snippet header()}
+      {#if ticket}
+        <div class="ticket">
+          <Badge tone="accent">{ticket.key.id}</Badge>
+          <span class="truncate">{ticket.title}</span>
+          {#if onClearTicket}
+            <button type="button" class="muted" onclick={clearTicket}>
+              Start without a ticket
+            </button>
+          {/if}
+        </div>
+      {/if}
+    {/snippet}
+    {#snippet controls()}
+      <ProviderSelect
+        label="Provider"
+        variant="secondary"
+        placeholder={noneReady(providers.value) ? 'No agent' : 'Looking for agents…'}
+        bind:value={() => provider ?? '', (key) => (chosen.provider = key)}
+      />
+      <PresetSelect
+        label="Preset"
+        variant="secondary"
+        bind:value={() => chosen.preset ?? project.preset, (name) => (chosen.preset = name)}
+      />
+      <PermissionSelect
+        label="Permissions"
+        variant="secondary"
+        bind:value={
+          () => chosen.permission_mode ?? project.permission_mode,
+          (mode) => (chosen.permission_mode = mode === project.permission_mode ? null : mode)
+        }
+      />
+    {/snippet}
+  </Composer>
+  {#if project.provider && starting !== project.provider}
+    <p class="ui-hint" role="status">
+      This project’s default, {project.provider}, is unavailable. This chat will use {provider}; the
+      default stays as it is.
+    </p>
+  {/if}
+</div>
+
+<style>
+  .new-chat {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    width: 100%;
+  }
+  .ticket {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    font-size: var(--text-sm);
+  }
+  button {
+    flex: none;
+    margin-left: auto;
+    text-decoration: underline;
+    text-underline-offset: 2px;
+  }
+  button:hover {
+    color: var(--text);
+  }
+  p {
+    padding: 0 13px;
+  }
+</style>

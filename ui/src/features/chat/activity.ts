@@ -1,0 +1,52 @@
+import type { Activity, ToolBrief } from '../../bindings';
+import type { Tone } from '../../components';
+import { toolVerb } from './tool-wording';
+
+export interface Status {
+  tone: Tone;
+  /** Empty when nothing is happening. */
+  text: string;
+  pulse?: boolean;
+}
+
+function toolText(tool: ToolBrief): string {
+  const isPath = tool.kind === 'read' || tool.kind === 'edit';
+  const subject = isPath ? tool.subject.split(/[\\/]/).at(-1) : tool.subject;
+  return `${toolVerb(tool, false)} ${subject}`.trim();
+}
+
+export function statusOf(activity: Activity): Status {
+  switch (activity.state) {
+    case 'idle':
+      return { tone: 'neutral', text: '' };
+    case 'unsent':
+      return { tone: 'danger', text: 'Message not sent' };
+    case 'queued': {
+      const place = activity.position === 1 ? 'next' : `number ${activity.position}`;
+      return { tone: 'info', text: `Queued, ${place} in line` };
+    }
+    case 'starting':
+      return { tone: 'ok', text: 'Starting', pulse: true };
+    case 'working':
+      return { tone: 'ok', text: activity.tool ? toolText(activity.tool) : 'Working', pulse: true };
+    case 'waiting':
+      return { tone: 'accent', text: 'Waiting for your approval' };
+  }
+}
+
+export function isUnderWay({ state }: Activity): boolean {
+  return state !== 'idle' && state !== 'unsent';
+}
+
+const ORIGINS = new Map([
+  ['ui', 'This app'],
+  ['slack', 'Slack'],
+  ['telegram', 'Telegram'],
+  ['rest', 'REST API'],
+]);
+
+export const KNOWN_ORIGINS = [...ORIGINS.keys()];
+
+export function originName(origin: string): string {
+  return ORIGINS.get(origin) ?? origin;
+}

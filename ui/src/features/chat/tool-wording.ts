@@ -1,0 +1,67 @@
+import type { AgentTool, ToolBrief } from '../../bindings';
+
+type Tenses = readonly [doing: string, done: string];
+
+const OWN_TOOLS: Record<AgentTool, Tenses> = {
+  ticket_list: ['Listing tickets', 'Listed tickets'],
+  ticket_mine: ['Listing your tickets', 'Listed your tickets'],
+  ticket_get: ['Reading ticket', 'Read ticket'],
+  ticket_create: ['Creating a ticket', 'Created a ticket'],
+  ticket_update: ['Updating ticket', 'Updated ticket'],
+  ticket_attach_session: ['Attaching a chat', 'Attached a chat'],
+  ticket_detach_session: ['Detaching a chat', 'Detached a chat'],
+  ticket_settings_get: ['Reading ticket settings', 'Read ticket settings'],
+  ticket_settings_set: ['Changing ticket settings', 'Changed ticket settings'],
+  session_untracked: ['Listing untracked chats', 'Listed untracked chats'],
+  notes_list: ['Reading notes', 'Read notes'],
+  notes_add: ['Adding a note', 'Added a note'],
+  notes_update: ['Editing a note', 'Edited a note'],
+  notes_check: ['Checking a note', 'Checked a note'],
+  notes_delete: ['Deleting a note', 'Deleted a note'],
+};
+
+const KINDS = new Map<string, Tenses>([
+  ['shell', ['Running', 'Ran']],
+  ['read', ['Reading', 'Read']],
+  ['edit', ['Editing', 'Edited']],
+  ['search', ['Searching', 'Searched']],
+  ['fetch', ['Fetching', 'Fetched']],
+]);
+
+/** "Editing" or "Edited". A tool that Sconce has no words for keeps its name. */
+export function toolVerb({ name, kind, subject }: ToolBrief, done: boolean): string {
+  const isOwn = kind === 'sconce' && Object.hasOwn(OWN_TOOLS, name);
+  const tenses = isOwn ? OWN_TOOLS[name as AgentTool] : subject ? KINDS.get(kind) : undefined;
+  return tenses?.[done ? 1 : 0] ?? name;
+}
+
+/** A path inside the chat's folder, without that folder. */
+export function withinFolder(path: string, folder: string): string {
+  const isInside = path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length));
+  return isInside ? path.slice(folder.length + 1) : path;
+}
+
+function jsonObject(text: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    // Clipped, or an error in plain words.
+    return {};
+  }
+}
+
+/** What one of Sconce's own tools acted on, from its arguments and its result. */
+export function ownToolSubject(name: string, input: string, output: string | null): string {
+  const [asked, result] = [jsonObject(input), jsonObject(output ?? '')];
+  if (typeof result.total === 'number') return `${result.total} found`;
+  const subject = name.startsWith('notes_') ? asked.body : (result.id ?? asked.ticket_id);
+  return typeof subject === 'string' ? subject : '';
+}
+
+/** JSON laid out for reading; anything else as it is. */
+export function readable(text: string): string {
+  const value = jsonObject(text);
+  return /^[[{]/.test(text) && Object.keys(value).length > 0
+    ? JSON.stringify(value, null, 2)
+    : text;
+}
