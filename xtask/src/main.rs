@@ -1,1 +1,87 @@
-fn main() {}
+//! `cargo xtask`: run, test and demo Sconce from a fresh checkout.
+
+mod checks;
+mod install;
+mod process;
+mod windows;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use install::Need;
+use process::{Result, cargo, command, run};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  run [ARGUMENT…]  Build Sconce and open it
+  test [STEP…]     Run every check, or the named ones
+  demo             Open a throwaway sample board whose agent talks to a scripted model
+  bindings         Rewrite ui/src/bindings.ts from the Rust commands";
+
+/// Read by the app's build script.
+const SKIP_UI_BUILD: &str = "SCONCE_SKIP_UI_BUILD";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments[..] {
+        ["run", ref rest @ ..] => open(rest),
+        ["test", ref steps @ ..] => checks::run_steps(steps),
+        ["demo"] => demo(),
+        ["bindings"] => write_bindings(),
+        _ => Err(USAGE.into()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("{message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn open(arguments: &[&str]) -> Result {
+    install::ensure(&[Need::App])?;
+    run(build_programs().env(SKIP_UI_BUILD, "0"))?;
+    run(Command::new(built("sconce-desktop")?).args(arguments))
+}
+
+fn demo() -> Result {
+    install::ensure(&[Need::App, Need::TestPackages])?;
+    run(build_programs().env(SKIP_UI_BUILD, "0"))?;
+    run(command("node", &["tests/scripted-model/demo.mjs"])
+        .arg(built("sconce-desktop")?)
+        .arg(built("examples/sample_board")?))
+}
+
+fn write_bindings() -> Result {
+    install::ensure(&[Need::App])?;
+    // The UI may not build until it has the new bindings.
+    run(bindings_test().env("SCONCE_WRITE_BINDINGS", "1").env(SKIP_UI_BUILD, "1"))
+}
+
+/// The whole workspace with its examples resolves the same features as its tests do, so no
+/// dependency is compiled twice.
+fn build_programs() -> Command {
+    cargo(&["build", "--workspace", "--bins", "--examples"])
+}
+
+fn bindings_test() -> Command {
+    cargo(&["test", "--workspace", "--bin", "sconce-desktop", "bindings_are_current"])
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+/// Cargo puts this program beside the others, wherever the target folder is.
+fn build_folder() -> Result<PathBuf> {
+    let xtask = env::current_exe().map_err(|error| format!("Cannot find the build folder: {error}"))?;
+    Ok(xtask.with_file_name(""))
+}
+
+fn built(program: &str) -> Result<PathBuf> {
+    Ok(build_folder()?.join(format!("{program}{}", env::consts::EXE_SUFFIX)))
+}

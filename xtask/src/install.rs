@@ -1,0 +1,108 @@
+//! Installs what a command needs, or names it where there is no apt.
+
+use std::fs;
+use std::process::Command;
+
+use crate::process::{Result, command, npm, on_path, output, run};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    /// What builds and runs the app. Includes [`Need::UiPackages`].
+    App,
+    UiPackages,
+    /// The pinned agent CLIs and the tests' clients.
+    TestPackages,
+    /// A virtual screen and the programs that drive it.
+    Screen,
+}
+
+/// How to tell that a system package is there, on any distribution.
+enum Sign {
+    Program(&'static str),
+    Library(&'static str),
+    Font(&'static str),
+}
+
+use Sign::{Font, Library, Program};
+
+/// By Debian name.
+const SYSTEM_PACKAGES: [(Need, &str, Sign); 16] = [
+    (Need::App, "build-essential", Program("cc")),
+    (Need::App, "pkg-config", Program("pkg-config")),
+    (Need::App, "libwebkit2gtk-4.1-dev", Library("webkit2gtk-4.1")),
+    (Need::App, "libayatana-appindicator3-dev", Library("ayatana-appindicator3-0.1")),
+    (Need::App, "libdbus-1-dev", Library("dbus-1")),
+    (Need::App, "xdg-utils", Program("xdg-mime")),
+    (Need::App, "desktop-file-utils", Program("update-desktop-database")),
+    (Need::App, "fontconfig", Program("fc-list")),
+    (Need::App, "fonts-noto-color-emoji", Font("Noto Color Emoji")),
+    (Need::Screen, "webkit2gtk-driver", Program("WebKitWebDriver")),
+    (Need::Screen, "xvfb", Program("Xvfb")),
+    (Need::Screen, "openbox", Program("openbox")),
+    (Need::Screen, "xdotool", Program("xdotool")),
+    (Need::Screen, "dbus", Program("dbus-daemon")),
+    (Need::Screen, "imagemagick", Program("import")),
+    (Need::Screen, "fonts-dejavu-core", Font("DejaVu Sans")),
+];
+
+impl Sign {
+    fn is_seen(&self) -> bool {
+        match self {
+            Program(name) => on_path(name),
+            Library(name) => output("pkg-config", &["--exists", name]).is_some(),
+            Font(family) => output("fc-list", &["--quiet", family]).is_some(),
+        }
+    }
+}
+
+pub fn ensure(needs: &[Need]) -> Result {
+    if cfg!(target_os = "linux") {
+        system_packages(needs)?;
+    } else if needs.contains(&Need::Screen) {
+        return Err("The window tests need Linux. Name the other steps to run them.".into());
+    }
+    if needs.contains(&Need::App) || needs.contains(&Need::UiPackages) {
+        npm_packages("ui")?;
+    }
+    if needs.contains(&Need::TestPackages) {
+        npm_packages("tests")?;
+    }
+    Ok(())
+}
+
+fn system_packages(needs: &[Need]) -> Result {
+    let missing: Vec<&str> = SYSTEM_PACKAGES
+        .iter()
+        .filter(|(need, _, sign)| needs.contains(need) && !sign.is_seen())
+        .map(|(_, package, _)| *package)
+        .collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names = missing.join(" ");
+    if !on_path("apt-get") {
+        return Err(format!("Install your system's equivalents of these Debian packages first: {names}"));
+    }
+    eprintln!("Installing missing system packages with apt-get: {names}");
+    run(apt_get().arg("update"))?;
+    run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(missing))
+}
+
+fn apt_get() -> Command {
+    let is_root = output("id", &["-u"]).is_some_and(|id| id == "0");
+    let line = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
+    if is_root { command(line[0], &line[1..]) } else { command("sudo", &line) }
+}
+
+fn npm_packages(folder: &str) -> Result {
+    if !on_path("node") {
+        return Err("Node.js is missing. Install version 20.19 or later, with npm.".into());
+    }
+    let modified =
+        |file| fs::metadata(crate::root().join(folder).join(file)).and_then(|it| it.modified()).ok();
+    // npm writes the hidden lock file last, so it dates a finished install.
+    if modified("node_modules/.package-lock.json") >= modified("package-lock.json") {
+        return Ok(());
+    }
+    run(&mut npm(folder, &["ci", "--no-audit", "--no-fund"]))
+}
