@@ -1,0 +1,34 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setUpCli } from '../../scripted-model/cli-setup.mjs';
+
+const AGENT_CLIS = ['claude', 'codex', 'gemini', 'opencode'];
+const SYSTEM_FOLDERS = ['/usr/bin', '/bin'];
+
+/**
+ * A whole environment for the app, under `root`: a HOME of its own, and a PATH with node, the system's
+ * tools and the pinned `clis`, which talk to `modelUrl`. An agent CLI that is installed on this machine
+ * cannot be found from it, and without SHELL the app looks nowhere else.
+ */
+export function isolatedEnvironment(root, clis, modelUrl) {
+  const home = join(root, 'home');
+  const bin = join(root, 'bin');
+  const programs = new Map(
+    SYSTEM_FOLDERS.filter(existsSync)
+      .flatMap((folder) => readdirSync(folder).map((name) => [name, join(folder, name)]))
+      .filter(([name]) => !AGENT_CLIS.includes(name)),
+  ).set('node', process.execPath);
+
+  const env = {};
+  for (const kind of clis) {
+    const cli = setUpCli(kind, home, modelUrl);
+    programs.set(kind, cli.binary);
+    Object.assign(env, cli.env);
+  }
+
+  mkdirSync(home, { recursive: true });
+  rmSync(bin, { recursive: true, force: true });
+  mkdirSync(bin);
+  for (const [name, file] of programs) symlinkSync(file, join(bin, name));
+  return { ...env, HOME: home, PATH: bin };
+}

@@ -1,0 +1,107 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { installHelpers } from './in-page.mjs';
+import { Finder } from './locator.mjs';
+import { waitFor } from './wait.mjs';
+
+const library = createRequire(import.meta.url).resolve(
+  '@testing-library/dom/dist/@testing-library/dom.umd.min.js',
+);
+const INSTALL = `if (window.harness) return;
+${readFileSync(library, 'utf8')}
+(${installHelpers})(window.TestingLibraryDom);`;
+
+// Values cross as JSON text: WebDriver would reorder keys, and mistakes some objects for its own errors.
+const runner = (script) => `const [args, done] = arguments;
+if (!window.harness) return done(null);
+(async () => (${script})(...JSON.parse(args)))().then(
+  (value) => done(JSON.stringify({ value })),
+  (error) => done(JSON.stringify({ error: error instanceof Error ? { message: error.message } : error })),
+);`;
+
+/** What the window shows. */
+export class Page extends Finder {
+  #driver;
+
+  constructor() {
+    super(undefined, []);
+  }
+
+  connect(driver) {
+    this.#driver = driver;
+  }
+
+  /** Runs `script(...args)` in the page, and returns what it returns or resolves to. */
+  async evaluate(script, ...args) {
+    const body = { script: runner(script), args: [JSON.stringify(args)] };
+    const reply = await this.#driver.send('POST', '/execute/async', body);
+    if (reply === null) {
+      await this.#driver.send('POST', '/execute/sync', { script: INSTALL, args: [] });
+      return this.evaluate(script, ...args);
+    }
+    const { value, error } = JSON.parse(reply);
+    if (error === undefined) return value;
+    throw Object.assign(new Error(), typeof error === 'string' ? { message: error } : error);
+  }
+
+  /** Calls one of the app's commands as the UI does: a snake_case name, and camelCase arguments. */
+  invoke(command, args = {}) {
+    return this.evaluate(
+      (command, args) => window.__TAURI_INTERNALS__.invoke(command, args),
+      command,
+      args,
+    );
+  }
+
+  async loaded() {
+    await waitFor('the page to load', () =>
+      this.evaluate(
+        () =>
+          Boolean(window.__TAURI_INTERNALS__) &&
+          window.location.protocol === 'tauri:' &&
+          document.readyState === 'complete',
+      ),
+    );
+  }
+
+  async reload() {
+    await this.#driver.send('POST', '/refresh', {});
+    await this.loaded();
+  }
+
+  press(...chords) {
+    return this.input.press(...chords);
+  }
+
+  type(text) {
+    return this.input.type(text);
+  }
+
+  url() {
+    return this.evaluate(() => window.location.href);
+  }
+
+  innerText() {
+    return this.evaluate(() => document.body.innerText);
+  }
+
+  /** Uncaught errors and CSP violations since the page loaded. */
+  problems() {
+    return this.evaluate(() => window.harness.problems);
+  }
+
+  /** The page alone, once fonts and finite animations have settled. */
+  async screenshot(file) {
+    await this.evaluate(async () => {
+      await document.fonts.ready;
+      const finite = document
+        .getAnimations()
+        .filter((one) => one.effect.getComputedTiming().endTime < 2000);
+      await Promise.allSettled(finite.map((one) => one.finished));
+      await window.harness.frame();
+      await window.harness.frame();
+    });
+    writeFileSync(file, await this.#driver.send('GET', '/screenshot'), 'base64');
+    return file;
+  }
+}

@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { Hopeless, waitFor } from './wait.mjs';
+
+const running = new Set();
+process.on('exit', () => running.forEach((child) => child.kill('SIGTERM')));
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+/** A child process whose output is kept for failure messages. */
+export class Program {
+  stdout = '';
+  stderr = '';
+  /** `{code, signal}` once it has ended. */
+  ending;
+  #child;
+
+  constructor(file, args, env) {
+    this.file = file;
+    this.#child = spawn(file, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+    this.pid = this.#child.pid;
+    running.add(this.#child);
+    for (const stream of ['stdout', 'stderr']) {
+      this.#child[stream].setEncoding('utf8').on('data', (text) => (this[stream] += text));
+      // A grandchild that keeps the pipe open must not keep the test run alive.
+      this.#child[stream].unref();
+    }
+    const end = (code, signal) => {
+      running.delete(this.#child);
+      this.ending = { code, signal };
+    };
+    this.#child.on('exit', end).on('error', (error) => {
+      this.stderr += error.message;
+      end(null, null);
+    });
+  }
+
+  /** Like `waitFor`, but gives up if the program ends. */
+  waitFor(what, probe) {
+    return waitFor(what, () => {
+      if (!this.ending) return probe();
+      throw new Hopeless(
+        `${this.file} ended (${JSON.stringify(this.ending)}) before ${what}.\n${this.stderr}`,
+      );
+    });
+  }
+
+  firstLine() {
+    return this.waitFor('its first line', () => /^(.+)\n/.exec(this.stdout)?.[1]);
+  }
+
+  ended() {
+    return waitFor(`${this.file} to end`, () => this.ending);
+  }
+
+  async stop(signal = 'SIGTERM') {
+    this.#child.kill(signal);
+    try {
+      return await this.ended();
+    } finally {
+      this.#child.kill('SIGKILL');
+    }
+  }
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+function describe(pid) {
+  try {
+    const [, name, rest] = /\((.*)\) (.*)/s.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    const fields = rest.split(' ');
+    return fields[0] === 'Z'
+      ? []
+      : [{ pid: Number(pid), name, parent: Number(fields[1]), born: fields[19] }];
+  } catch {
+    return []; // It has just ended.
+  }
+}
+
+/** `[{pid, name}]`: the children of `pid`, their children, and so on. */
+export function descendantsOf(pid) {
+  const all = readdirSync('/proc')
+    .filter((entry) => /^\d+$/.test(entry))
+    .flatMap(describe);
+  const below = (parent) =>
+    all.filter((one) => one.parent === parent).flatMap((one) => [one, ...below(one.pid)]);
+  return below(pid);
+}
+
+/** For an entry of `descendantsOf`. The start time tells it from a later process with the same id. */
+export function isAlive({ pid, born }) {
+  return describe(pid)[0]?.born === born;
+}
