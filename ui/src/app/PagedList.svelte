@@ -37,6 +37,7 @@
   let handle = $state<VListHandle>();
   let fetched = $state.raw<Slot<Item>[]>();
   let error = $state.raw<AppError>();
+  let rising = false;
   const slots = $derived(fetched && adjust(fetched));
 
   /** Nothing until the first answer. */
@@ -51,6 +52,12 @@
 
   export function reveal(place: number): void {
     handle?.scrollToIndex(place, { align: 'nearest' });
+  }
+
+  /** For a row that is being added at the top and should be seen. */
+  export function rise(): void {
+    rising = Boolean(handle?.getScrollOffset());
+    handle?.scrollTo(0);
   }
 
   /** Only the rows around the view are held, so this costs the same anywhere in the list. */
@@ -69,9 +76,14 @@
     if (slots && paging.hasGapNear(slots, inView())) void refresh();
   }
 
+  function scrolled() {
+    rising = false;
+    fillView();
+  }
+
   /** Rows that come or go above the view must not move what is being read. */
   function holdStill(before: Slot<Item>[], after: Slot<Item>[]) {
-    if (!handle?.getScrollOffset()) return;
+    if (rising || !handle?.getScrollOffset()) return;
     const anchor = paging.anchorOf(before, after, inView(), key);
     if (!anchor || anchor.from === anchor.to) return;
     const offset = handle.getScrollOffset() - handle.getItemOffset(anchor.from);
@@ -87,7 +99,7 @@
 
   $effect(() => {
     void refresh();
-    return onChange(concerns, () => void refresh());
+    return onChange(concerns, refresh);
   });
 </script>
 
@@ -100,7 +112,7 @@
       key={(slot) => (paging.isFetched(slot) ? key(slot) : slot)}
       {label}
       {gap}
-      onscroll={fillView}
+      onscroll={scrolled}
     >
       {#snippet children(slot, place)}
         {#if paging.isFetched(slot)}

@@ -1,0 +1,102 @@
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import { tick } from 'svelte';
+  import { toAppError } from '../../app/errors';
+  import { commands, type Column, type ProjectView } from '../../bindings';
+  import { IconButton, TextInput } from '../../components';
+  import { isEscape } from '../../lib/keys';
+  import { missingFields } from '../ticket/fields';
+  import { useBoard } from './board-state.svelte';
+  import NewTicketDialog from './NewTicketDialog.svelte';
+  import { patchOf, ticketDraft } from './ticket-draft';
+
+  let { project, column }: { project: ProjectView; column: Column } = $props();
+  const board = useBoard();
+  const schema = $derived(project.board.fields);
+  const draft = ticketDraft(
+    board.project,
+    () => `in:${column.key}`,
+    () => ({ status: column.key, assignee: board.filters.newAssignee, schema }),
+  );
+  const needsForm = $derived(missingFields(schema, {}).length > 0);
+  let isOpen = $state(draft.dirty);
+  let inForm = $state(false);
+  let error = $state<string>();
+  let input = $state<HTMLInputElement>();
+  let opener: HTMLElement | undefined;
+
+  /** `from` gets the focus back when it closes. */
+  export async function open(from: HTMLElement): Promise<void> {
+    opener = from;
+    isOpen = true;
+    await tick();
+    input?.focus();
+  }
+
+  function close() {
+    draft.discard();
+    error = undefined;
+    isOpen = false;
+    opener?.focus();
+  }
+
+  async function add() {
+    error = undefined;
+    if (needsForm) return void (inForm = true);
+    const values = patchOf(draft, schema);
+    // Emptied at once, so that the next title can be typed while this one is saved.
+    draft.discard();
+    board.lanes.get(column.key)?.rise();
+    try {
+      await commands.ticketCreate(board.project, { values });
+    } catch (thrown) {
+      error = toAppError(thrown).message;
+      draft.values.title = `${values.title} ${draft.values.title}`.trim();
+      isOpen = true;
+    }
+  }
+
+  function handleKey(event: KeyboardEvent) {
+    if (!isEscape(event)) return;
+    event.preventDefault();
+    close();
+  }
+</script>
+
+{#if isOpen}
+  <div class="quick-add surface">
+    <TextInput
+      bind:ref={input}
+      bind:value={draft.values.title}
+      aria-label="New ticket in {column.label}"
+      aria-invalid={Boolean(error)}
+      placeholder="Title"
+      oninput={() => (error = undefined)}
+      onkeydown={handleKey}
+      onEnter={add}
+    />
+    <IconButton icon={X} size="sm" label="Stop adding" onclick={close} />
+    {#if error}
+      <p class="error-text" role="alert">{error}</p>
+    {:else}
+      <p class="ui-hint">{needsForm ? 'Enter goes on to the required fields' : 'Enter adds it'}</p>
+    {/if}
+  </div>
+{/if}
+
+{#if inForm}<NewTicketDialog {project} {draft} onclose={() => (inForm = false)} />{/if}
+
+<style>
+  .quick-add {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: center;
+    gap: 6px;
+    margin-bottom: 8px;
+    padding: 8px;
+  }
+  p {
+    grid-column: 1 / -1;
+    padding: 0 2px;
+  }
+</style>

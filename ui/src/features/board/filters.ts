@@ -1,0 +1,59 @@
+import { Memo } from '../../app/memos.svelte';
+import type { AssigneeFilter, PersonRef, ProjectId } from '../../bindings';
+
+// No person's id holds a space.
+export const UNASSIGNED = 'no one';
+
+/** What a project's board asks for. It is remembered across visits and restarts. */
+export class Filters {
+  readonly #hidden: Memo;
+  readonly #assignee: Memo;
+  readonly #untracked: Memo;
+  readonly #people: () => PersonRef[] | undefined;
+
+  constructor(project: ProjectId, people: () => PersonRef[] | undefined) {
+    const memo = (name: string) => new Memo(() => `board:${project}:${name}`);
+    this.#hidden = memo('hidden');
+    this.#assignee = memo('assignee');
+    this.#untracked = memo('untracked');
+    this.#people = people;
+  }
+
+  /** The hidden columns are kept rather than the shown ones, so that a new column appears. */
+  get hidden(): string[] {
+    return JSON.parse(this.#hidden.value || '[]');
+  }
+
+  set hidden(statuses: string[]) {
+    this.#hidden.value = statuses.length > 0 ? JSON.stringify(statuses) : '';
+  }
+
+  /** A person's id, `UNASSIGNED`, or empty for anyone. A person who is gone filters nothing. */
+  get assignee(): string {
+    const chosen = this.#assignee.value;
+    const isGone = chosen !== UNASSIGNED && this.#people()?.every(({ id }) => id !== chosen);
+    return isGone ? '' : chosen;
+  }
+
+  set assignee(choice: string) {
+    this.#assignee.value = choice;
+  }
+
+  get untracked(): boolean {
+    return Boolean(this.#untracked.value);
+  }
+
+  set untracked(open: boolean) {
+    this.#untracked.value = open ? 'open' : '';
+  }
+
+  /** Who a new ticket goes to, so that it is not filtered out as soon as it is made. */
+  get newAssignee(): string {
+    return this.assignee === UNASSIGNED ? '' : this.assignee;
+  }
+}
+
+export function assigneeQuery(choice: string): AssigneeFilter {
+  if (choice === UNASSIGNED) return { type: 'unassigned' };
+  return choice ? { type: 'person', id: choice } : { type: 'anyone' };
+}

@@ -1,0 +1,20 @@
+import { router } from '../../app/router.svelte';
+import type { Card, ProjectId } from '../../bindings';
+import { ticketRoute } from '../ticket/actions';
+import type { Spot } from './cursor.svelte';
+
+let left: { entry: unknown; project: ProjectId; spot: Spot } | undefined;
+
+/** Notes where the card was, so that Back returns there and not to the top of the board. */
+export function openCard(card: Card, place: number): void {
+  left = { entry: history.state, project: card.key.project, spot: { status: card.status, place } };
+  router.go(ticketRoute(card.key));
+}
+
+export function takeLastOpened(project: ProjectId, status: string): Spot | undefined {
+  if (!left || left.entry !== history.state) return undefined;
+  if (left.project !== project || left.spot.status !== status) return undefined;
+  const { spot } = left;
+  left = undefined;
+  return spot;
+}

@@ -1,0 +1,134 @@
+<script lang="ts">
+  import Link from '@lucide/svelte/icons/link';
+  import Trash from '@lucide/svelte/icons/trash';
+  import { Live } from '../../app/live.svelte';
+  import PageHeader from '../../app/PageHeader.svelte';
+  import { hrefOf, router } from '../../app/router.svelte';
+  import { commands, type ProjectView, type TicketId } from '../../bindings';
+  import { Banner, Button, ErrorState, IconButton, Loading } from '../../components';
+  import Notes from '../notes/Notes.svelte';
+  import { copyTicketLink, deleteTicket } from './actions';
+  import { draftKey } from './fields';
+  import TicketChats from './TicketChats.svelte';
+  import TicketDescription from './TicketDescription.svelte';
+  import TicketHistory from './TicketHistory.svelte';
+  import TicketLine from './TicketLine.svelte';
+  import TicketMissing from './TicketMissing.svelte';
+  import TicketProperties from './TicketProperties.svelte';
+  import TicketTimes from './TicketTimes.svelte';
+  import { ticketsAndChatsOf } from './topics';
+
+  let { project, id }: { project: ProjectView; id: TicketId } = $props();
+  const projectId = $derived(project.id);
+  const board = $derived({ page: 'project', id: projectId } as const);
+
+  const live = new Live(
+    () => commands.ticketGet({ project: projectId, id }),
+    ticketsAndChatsOf(() => projectId),
+  );
+  const missing = $derived(live.error?.code === 'not_found');
+  const ticket = $derived(missing ? undefined : live.value);
+  // A link may spell the id in another letter case.
+  const ticketId = $derived(live.value?.key.id ?? id);
+  const key = $derived({ project: projectId, id: ticketId });
+
+  async function rename(title: string, base: string) {
+    await commands.ticketUpdate(key, { title }, { title: base }).finally(() => live.refresh());
+  }
+</script>
+
+<PageHeader>
+  <a class="crumb muted truncate" href={hrefOf(board)}>{project.icon} {project.name}</a>
+  <span class="muted" aria-hidden="true">/</span>
+  <strong class="truncate">{ticketId}</strong>
+  {#snippet actions()}
+    {#if ticket}
+      <Button icon={Link} onclick={() => copyTicketLink(key)}>Copy link</Button>
+      <IconButton
+        icon={Trash}
+        label="Delete ticket"
+        variant="secondary"
+        onclick={() => deleteTicket(ticket, () => router.replace(board))}
+      />
+    {/if}
+  {/snippet}
+</PageHeader>
+
+{#if missing}
+  <TicketMissing {project} id={ticketId} />
+{:else if ticket}
+  <div class="page">
+    <div class="main">
+      <div class="content">
+        {#if live.error}<Banner tone="danger">{live.error.message}</Banner>{/if}
+        <div class="title">
+          <h1 class="sr-only">{ticket.title}</h1>
+          <TicketLine
+            label="Title"
+            value={ticket.title}
+            memo={draftKey(key, 'title')}
+            save={rename}
+          />
+        </div>
+        <TicketDescription {ticket} refresh={() => live.refresh()} />
+        <TicketChats {ticket} {project} />
+        <Notes scope={{ ticket: key }} />
+        <TicketHistory project={projectId} id={ticketId} />
+      </div>
+    </div>
+    <aside aria-label="Details">
+      <TicketProperties {ticket} {project} />
+      <TicketTimes {ticket} />
+    </aside>
+  </div>
+{:else if live.error}
+  <ErrorState
+    title="This ticket could not be opened"
+    error={live.error}
+    onretry={() => live.refresh()}
+  />
+{:else}
+  <Loading />
+{/if}
+
+<style>
+  .crumb:hover {
+    color: var(--text);
+  }
+  strong {
+    font-weight: 600;
+  }
+  .page {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr) clamp(256px, 26%, 310px);
+    min-height: 0;
+  }
+  .main {
+    position: relative;
+    padding: 24px 24px 48px;
+    overflow-y: auto;
+  }
+  .content {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 24px;
+    max-width: 720px;
+    margin: 0 auto;
+  }
+  .title {
+    margin-bottom: -10px;
+    font-size: var(--text-title);
+    font-weight: 600;
+    line-height: 1.3;
+  }
+  aside {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    align-content: start;
+    gap: 16px;
+    padding: 24px 16px;
+    overflow-y: auto;
+    border-left: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,47 @@
+import { attempt } from '../../app/attempt';
+import { copyText } from '../../app/copy';
+import { linkTo, type Route } from '../../app/router.svelte';
+import { commands, type TicketBrief, type TicketKey } from '../../bindings';
+import { ask, confirmAction, toast } from '../../components';
+import { clip, plural } from '../../lib/text';
+import { describeDeletion } from './deletion';
+import { descriptionDraft } from './description-draft';
+
+export function ticketRoute(key: TicketKey): Extract<Route, { page: 'project' }> {
+  return { page: 'project', id: key.project, ticket: key.id };
+}
+
+export const copyTicketLink = (key: TicketKey) => copyText(linkTo(ticketRoute(key)), 'Link');
+
+/** Whether the chats go too, or nothing when the person backs out. */
+async function askAboutChats({ key, title: name }: TicketBrief): Promise<boolean | undefined> {
+  const deletion = await commands.ticketDeletion(key);
+  const title = `Delete ${key.id}, “${clip(name, 60)}”?`;
+  const message = describeDeletion(deletion);
+  if (deletion.chats === 0) {
+    const agreed = await confirmAction({ title, message, action: 'Delete ticket', danger: true });
+    return agreed ? false : undefined;
+  }
+  const chats = plural(deletion.chats, 'chat');
+  const choice = await ask({
+    title,
+    message,
+    choices: [
+      { value: 'keep', label: `Delete, keep ${chats}` },
+      { value: 'all', label: `Delete with ${chats}`, variant: 'danger' },
+    ],
+  });
+  return choice && choice === 'all';
+}
+
+/** Asks first. `onDeleted` runs only if the ticket is gone. */
+export async function deleteTicket(ticket: TicketBrief, onDeleted?: () => void): Promise<void> {
+  await attempt(async () => {
+    const withChats = await askAboutChats(ticket);
+    if (withChats === undefined) return;
+    await commands.ticketDelete(ticket.key, withChats);
+    descriptionDraft(() => ticket.key).discard();
+    toast(`Deleted ${ticket.key.id}`);
+    onDeleted?.();
+  });
+}
