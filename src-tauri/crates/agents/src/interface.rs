@@ -53,7 +53,10 @@ pub struct Launch {
 pub enum Command {
     /// Starts a turn. May be sent straight after the spawn, but never during a turn.
     Prompt(String),
-    Answer { request: String, decision: Decision },
+    Answer {
+        request: String,
+        decision: Decision,
+    },
     /// Ends the turn as [`Outcome::Interrupted`], with any command that it was running.
     Interrupt,
     StopBackground(String),
@@ -65,12 +68,19 @@ pub enum Command {
 pub enum Event {
     /// The agent has the prompt, in a conversation that a later launch can resume. Once a turn,
     /// before the turn's other events; also opens a turn that the CLI began by itself.
-    TurnStarted { conversation: String, prompted: bool },
+    TurnStarted {
+        conversation: String,
+        prompted: bool,
+    },
     Text(String),
     Thinking(String),
     /// May come again with the same id when the CLI learns more about the call.
     ToolCalled(ToolCall),
-    ToolFinished { id: String, output: String, is_error: bool },
+    ToolFinished {
+        id: String,
+        output: String,
+        is_error: bool,
+    },
     PermissionAsked(PermissionRequest),
     /// The CLI no longer waits for this answer. The end of a turn withdraws all requests.
     PermissionWithdrawn(String),

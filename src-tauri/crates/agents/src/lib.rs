@@ -1,5 +1,23 @@
 //! Agent processes behind one interface. This crate knows nothing of tickets, projects or the store.
+//!
+//! `run` owns a process and its timers. A driver only translates: it turns the CLI's messages into
+//! calls on `Chat`, which keeps the promises that [`Event`] makes and applies the permission mode.
+//! Nothing here reads this process's own environment.
 
+mod chat;
+mod drivers;
+mod environment;
+mod health;
 mod interface;
+mod permissions;
+mod process;
+mod program;
+mod rpc;
+mod run;
+mod scratch;
+mod text;
 
+pub use environment::user_environment;
+pub use health::probe;
 pub use interface::*;
+pub use run::spawn;

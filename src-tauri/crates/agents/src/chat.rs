@@ -1,0 +1,193 @@
+//! What every driver says through. It keeps events in the order that the interface promises.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+
+use sconce_model::agent::{BackgroundCommand, Decision, PermissionRequest, ToolCall};
+use serde_json::Value;
+
+use crate::permissions::Permissions;
+use crate::{Event, Exit, Outcome};
+
+/// A CLI's question, with the message to send it for either answer.
+pub(crate) struct Question {
+    pub request: PermissionRequest,
+    pub edited_paths: Vec<PathBuf>,
+    pub allow: Value,
+    pub deny: Value,
+}
+
+pub(crate) struct Chat {
+    pub events: VecDeque<Event>,
+    pub outgoing: Vec<Value>,
+    /// Set by a driver that can go no further.
+    pub exit: Option<Exit>,
+    /// The driver has a prompt whose turn has not started.
+    pub awaiting_turn: bool,
+    pub interrupting: bool,
+    permissions: Permissions,
+    in_turn: bool,
+    mid_text: bool,
+    tools_unavailable: bool,
+    open_calls: Vec<ToolCall>,
+    questions: BTreeMap<String, Question>,
+    background: Vec<BackgroundCommand>,
+}
+
+impl Chat {
+    pub fn new(permissions: Permissions) -> Self {
+        Self {
+            events: VecDeque::new(),
+            outgoing: Vec::new(),
+            exit: None,
+            awaiting_turn: false,
+            interrupting: false,
+            permissions,
+            in_turn: false,
+            mid_text: false,
+            tools_unavailable: false,
+            open_calls: Vec::new(),
+            questions: BTreeMap::new(),
+            background: Vec::new(),
+        }
+    }
+
+    pub fn send(&mut self, message: Value) {
+        self.outgoing.push(message);
+    }
+
+    fn emit(&mut self, event: Event) {
+        self.mid_text = matches!(event, Event::Text(_));
+        self.events.push_back(event);
+    }
+
+    pub fn fail(&mut self, sentence: String) {
+        self.exit = Some(Exit::Failed(sentence));
+    }
+
+    pub fn in_turn(&self) -> bool {
+        self.in_turn
+    }
+
+    pub fn start_turn(&mut self, conversation: &str) {
+        if std::mem::replace(&mut self.in_turn, true) {
+            return;
+        }
+        let prompted = std::mem::take(&mut self.awaiting_turn);
+        self.emit(Event::TurnStarted { conversation: conversation.to_owned(), prompted });
+        if self.tools_unavailable {
+            self.emit(Event::ToolsUnavailable);
+        }
+    }
+
+    pub fn end_turn(&mut self, outcome: Outcome) {
+        if !std::mem::take(&mut self.in_turn) {
+            return;
+        }
+        for question in std::mem::take(&mut self.questions).into_values() {
+            self.send(question.deny);
+        }
+        for ToolCall { id, .. } in std::mem::take(&mut self.open_calls) {
+            self.emit(Event::ToolFinished {
+                id,
+                output: "Stopped before it finished.".into(),
+                is_error: true,
+            });
+        }
+        // The CLIs report an interrupt variously as an error or as success.
+        let outcome = if std::mem::take(&mut self.interrupting) { Outcome::Interrupted } else { outcome };
+        self.emit(Event::TurnEnded(outcome));
+    }
+
+    /// While they are unavailable, each turn says so once.
+    pub fn set_tools_available(&mut self, available: bool) {
+        if self.in_turn && !available && !self.tools_unavailable {
+            self.emit(Event::ToolsUnavailable);
+        }
+        self.tools_unavailable = !available;
+    }
+
+    /// Dropped outside a turn, where it is a CLI's replay of an earlier one.
+    pub fn text(&mut self, text: &str) {
+        if self.in_turn && !text.is_empty() {
+            self.emit(Event::Text(text.to_owned()));
+        }
+    }
+
+    /// Keeps two messages in a row from running together.
+    pub fn new_paragraph(&mut self) {
+        if self.mid_text {
+            self.text("\n\n");
+        }
+    }
+
+    pub fn thinking(&mut self, text: &str) {
+        if self.in_turn && !text.is_empty() {
+            self.emit(Event::Thinking(text.to_owned()));
+        }
+    }
+
+    pub fn open_call(&self, id: &str) -> Option<&ToolCall> {
+        self.open_calls.iter().find(|call| call.id == id)
+    }
+
+    pub fn tool_called(&mut self, call: ToolCall) {
+        if self.in_turn && !self.open_calls.contains(&call) {
+            self.open_calls.retain(|open| open.id != call.id);
+            self.open_calls.push(call.clone());
+            self.emit(Event::ToolCalled(call));
+        }
+    }
+
+    pub fn tool_finished(&mut self, id: &str, output: String, is_error: bool) {
+        if self.open_call(id).is_some() {
+            self.open_calls.retain(|open| open.id != id);
+            self.emit(Event::ToolFinished { id: id.to_owned(), output, is_error });
+        }
+    }
+
+    pub fn ask(&mut self, question: Question) {
+        if self.interrupting {
+            self.send(question.deny);
+        } else if self.permissions.allow_unasked(question.request.call.kind, &question.edited_paths) {
+            self.send(question.allow);
+        } else {
+            self.emit(Event::PermissionAsked(question.request.clone()));
+            self.questions.insert(question.request.id.clone(), question);
+        }
+    }
+
+    pub fn answer(&mut self, request: &str, decision: Decision) {
+        if let Some(Question { allow, deny, .. }) = self.questions.remove(request) {
+            self.send(if decision == Decision::Allow { allow } else { deny });
+        }
+    }
+
+    pub fn withdraw(&mut self, request: &str) {
+        if self.questions.remove(request).is_some() {
+            self.emit(Event::PermissionWithdrawn(request.to_owned()));
+        }
+    }
+
+    /// Withdraws every question, and returns the ids that they had.
+    pub fn withdraw_all(&mut self) -> Vec<String> {
+        let requests: Vec<_> = self.questions.keys().cloned().collect();
+        requests.iter().for_each(|request| self.withdraw(request));
+        requests
+    }
+
+    pub fn background(&self) -> &[BackgroundCommand] {
+        &self.background
+    }
+
+    pub fn set_background(&mut self, commands: Vec<BackgroundCommand>) {
+        if commands != self.background {
+            self.background.clone_from(&commands);
+            self.events.push_back(Event::Background(commands));
+        }
+    }
+
+    pub fn retain_background(&mut self, keep: impl Fn(&BackgroundCommand) -> bool) {
+        self.set_background(self.background.iter().filter(|command| keep(command)).cloned().collect());
+    }
+}

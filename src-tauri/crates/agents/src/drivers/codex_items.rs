@@ -1,0 +1,143 @@
+//! Codex's thread items and approvals, as tool calls and questions.
+
+use sconce_model::agent::{PermissionRequest, ToolCall, ToolKind};
+use serde_json::{Value, json};
+
+use super::SERVER;
+use crate::chat::{Chat, Question};
+use crate::rpc;
+use crate::text::{self, items, string};
+
+pub(super) fn started(item: &Value, chat: &mut Chat) {
+    if let Some(call) = tool_call(item) {
+        chat.tool_called(call);
+    }
+}
+
+pub(super) fn completed(item: &Value, chat: &mut Chat) {
+    let id = string(&item["id"]);
+    // A search names its query only now. A background command's call was closed with its turn.
+    if chat.open_call(id).is_some() {
+        started(item, chat);
+    }
+    let output = match string(&item["type"]) {
+        _ if item["status"] == "declined" => "The user denied this.".into(),
+        _ if !item["error"].is_null() => text::error_message(&item["error"]),
+        "commandExecution" => string(&item["aggregatedOutput"]).into(),
+        "fileChange" => diff(item),
+        _ => text::content(&item["result"]),
+    };
+    chat.tool_finished(id, output, matches!(string(&item["status"]), "failed" | "declined"));
+}
+
+fn tool_call(item: &Value) -> Option<ToolCall> {
+    let tool = string(&item["tool"]);
+    let (name, kind, subject) = match string(&item["type"]) {
+        "commandExecution" => ("shell".into(), ToolKind::Shell, script(string(&item["command"]))),
+        "fileChange" => ("apply_patch".into(), ToolKind::Edit, edited_paths(item).join(", ")),
+        "mcpToolCall" if item["server"] == SERVER => (tool.into(), ToolKind::Sconce, String::new()),
+        "mcpToolCall" => (format!("{}.{tool}", string(&item["server"])), ToolKind::Other, String::new()),
+        "webSearch" => ("web_search".into(), ToolKind::Search, string(&item["query"]).into()),
+        "imageView" => ("view_image".into(), ToolKind::Read, string(&item["path"]).into()),
+        "collabAgentToolCall" | "dynamicToolCall" => (tool.into(), ToolKind::Other, String::new()),
+        _ => return None,
+    };
+    let input = text::arguments(&item["arguments"]);
+    Some(ToolCall { id: string(&item["id"]).into(), name, kind, subject, input })
+}
+
+/// The script in `/bin/bash -lc 'script'`. Any other program stays in view, since a person approves this text.
+fn script(command: &str) -> String {
+    let is_system_shell = |path: &str| {
+        let name = path.strip_prefix("/bin/").or(path.strip_prefix("/usr/bin/"));
+        matches!(name, Some("bash" | "zsh" | "sh"))
+    };
+    match shell_words::split(command).as_deref() {
+        Ok([shell, flag, script]) if is_system_shell(shell) && (flag == "-lc" || flag == "-c") => {
+            script.clone()
+        }
+        _ => command.into(),
+    }
+}
+
+fn edited_paths(item: &Value) -> Vec<&str> {
+    let paths =
+        items(&item["changes"]).iter().flat_map(|change| [&change["path"], &change["kind"]["move_path"]]);
+    paths.filter_map(Value::as_str).collect()
+}
+
+fn diff(item: &Value) -> String {
+    let changes = items(&item["changes"]);
+    let one_file = |change: &Value| {
+        let (path, body) = (string(&change["path"]), string(&change["diff"]));
+        let header = if changes.len() > 1 { format!("--- {path}\n+++ {path}\n") } else { String::new() };
+        // For a whole file, `diff` is its content.
+        match string(&change["kind"]["type"]) {
+            "add" => header + &text::diff("", body),
+            "delete" => header + &text::diff(body, ""),
+            _ => header + body,
+        }
+    };
+    changes.iter().map(one_file).collect()
+}
+
+/// `item` is the one that the request names, or null.
+pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -> Option<Question> {
+    let call = |name: &str, kind, subject: String, input: &Value| ToolCall {
+        id: string(&params["itemId"]).into(),
+        name: name.into(),
+        kind,
+        subject,
+        input: text::arguments(input),
+    };
+    let decisions = (json!({"decision": "accept"}), json!({"decision": "decline"}));
+    let (call, (allow, deny)) = match method {
+        "item/commandExecution/requestApproval" => {
+            let command = params["command"].as_str().or(item["command"].as_str());
+            let subject = command.map_or_else(|| string(&params["reason"]).into(), script);
+            (call("shell", ToolKind::Shell, subject, &Value::Null), decisions)
+        }
+        "item/fileChange/requestApproval" => {
+            (call("apply_patch", ToolKind::Edit, edited_paths(item).join(", "), &Value::Null), decisions)
+        }
+        "mcpServer/elicitation/request" if params["_meta"]["codex_approval_kind"] == "mcp_tool_call" => {
+            let server = string(&params["serverName"]);
+            let kind = if server == SERVER { ToolKind::Sconce } else { ToolKind::Other };
+            let call = call(server, kind, string(&params["message"]).into(), &params["_meta"]["tool_params"]);
+            (call, (json!({"action": "accept", "content": {}}), json!({"action": "decline"})))
+        }
+        _ => return None,
+    };
+    let diff = (call.kind == ToolKind::Edit).then(|| diff(item));
+    Some(Question {
+        request: PermissionRequest { id: id.to_string(), call, diff },
+        edited_paths: edited_paths(item).into_iter().map(Into::into).collect(),
+        allow: rpc::reply(id, allow),
+        deny: rpc::reply(id, deny),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_system_shell_is_left_out_of_a_command() {
+        assert_eq!(script(r#"/bin/bash -lc 'echo '"'a b'"' > c'"#), "echo 'a b' > c");
+        for kept in ["./bash -lc ls", "/bin/bash -lc ls extra", "/usr/bin/python3 -c pass", "echo 'open"] {
+            assert_eq!(script(kept), kept);
+        }
+    }
+
+    #[test]
+    fn a_move_edits_both_of_its_paths() {
+        let item = json!({"changes": [
+            {"path": "a", "kind": {"type": "update", "move_path": "../b"}, "diff": "@@ -1 +1 @@\n-x\n+y\n"},
+            {"path": "c", "kind": {"type": "delete"}, "diff": "z\n"},
+        ]});
+        let asked = question(&json!(7), "item/fileChange/requestApproval", &json!({}), &item).unwrap();
+        assert_eq!(asked.edited_paths, ["a", "../b", "c"].map(std::path::PathBuf::from));
+        let diff = "--- a\n+++ a\n@@ -1 +1 @@\n-x\n+y\n--- c\n+++ c\n@@ -1 +0,0 @@\n-z\n";
+        assert_eq!(asked.request.diff.unwrap(), diff);
+    }
+}

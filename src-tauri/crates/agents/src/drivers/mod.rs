@@ -1,0 +1,72 @@
+//! One translator for each protocol. None reads a pipe or a clock.
+
+pub(crate) mod acp;
+mod acp_tools;
+mod claude;
+pub(crate) mod codex;
+mod codex_items;
+
+use std::io;
+
+use sconce_model::agent::ProviderKind;
+use serde_json::Value;
+
+use crate::chat::Chat;
+use crate::process::Invocation;
+use crate::scratch::Scratch;
+use crate::{Launch, Resume, ToolServer};
+
+/// The name under which each CLI knows Sconce's MCP server.
+const SERVER: &str = "sconce";
+
+pub(crate) trait Driver: Send {
+    /// The handshake is over, so a prompt may be sent.
+    fn is_ready(&self) -> bool;
+    fn prompt(&mut self, text: &str, chat: &mut Chat);
+    fn receive(&mut self, message: &Value, chat: &mut Chat);
+    /// Called during a turn, and again each second until the turn ends.
+    fn interrupt(&mut self, chat: &mut Chat);
+    fn stop_background(&mut self, id: &str, chat: &mut Chat);
+    /// Called each second.
+    fn tick(&mut self, _: &mut Chat) {}
+}
+
+/// ACP agents tie a conversation to its folder: Gemini refuses another, and opencode stays in the old one.
+pub(crate) fn can_try(kind: ProviderKind, resume: &Resume) -> bool {
+    match kind {
+        // Anything else would be read as a title to search for, or as a flag.
+        ProviderKind::Claude => uuid::Uuid::try_parse(&resume.conversation).is_ok(),
+        ProviderKind::Codex => true,
+        ProviderKind::Gemini | ProviderKind::Opencode | ProviderKind::Acp => !resume.moved,
+    }
+}
+
+/// Adds the arguments, variables and files that put the CLI in its protocol.
+pub(crate) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Invocation) -> io::Result<()> {
+    match launch.cli.kind {
+        ProviderKind::Claude => claude::configure(launch, scratch, invocation)?,
+        ProviderKind::Codex => invocation.add([codex::SUBCOMMAND]),
+        kind @ (ProviderKind::Gemini | ProviderKind::Opencode | ProviderKind::Acp) => {
+            acp::configure(kind, &launch.system_prompt, launch.permissions, scratch, invocation)?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn start(launch: &Launch, process_id: u32, chat: &mut Chat) -> Box<dyn Driver> {
+    match launch.cli.kind {
+        ProviderKind::Claude => Box::new(claude::Claude::new(launch)),
+        ProviderKind::Codex => Box::new(codex::Codex::start(launch, chat)),
+        ProviderKind::Gemini | ProviderKind::Opencode | ProviderKind::Acp => {
+            Box::new(acp::Acp::start(launch, process_id, chat))
+        }
+    }
+}
+
+fn authorization(tools: &ToolServer) -> String {
+    format!("Bearer {}", tools.token)
+}
+
+fn model(launch: &Launch) -> Option<&str> {
+    launch.cli.model.as_deref().map(str::trim).filter(|model| !model.is_empty())
+}

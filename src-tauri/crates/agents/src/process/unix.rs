@@ -1,0 +1,105 @@
+//! Process trees, private folders and the login shell on Linux and macOS.
+
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::time::timeout;
+
+use crate::{Environment, environment};
+
+const LOGIN_LIMIT: Duration = Duration::from_secs(10);
+
+/// A watchdog ends the tree when its input closes. That happens on `end`, on drop, and when this
+/// process dies in any way, so a crash takes the same path as a clean stop.
+pub(crate) struct Tree {
+    pub root: Box<dyn ChildWrapper>,
+    watchdog: Child,
+}
+
+impl Tree {
+    pub fn spawn(mut command: Command, environment: &Environment) -> io::Result<Self> {
+        let tag = uuid::Uuid::new_v4().simple().to_string();
+        command.env("SCONCE_TREE", &tag);
+        let mut root = in_own_session(command)?;
+
+        let mut path = std::ffi::OsString::from("/usr/bin:/bin");
+        if let Some(given) = environment::variable(environment, "PATH") {
+            path.extend([OsStr::new(":"), given]);
+        }
+        let watchdog = Command::new("/bin/sh")
+            .args(["-c", include_str!("watchdog.sh"), "sconce-watchdog"])
+            .args([root.id().ok_or(io::ErrorKind::NotFound)?.to_string(), tag])
+            .env_clear()
+            .env("PATH", path)
+            .current_dir("/")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .inspect_err(|_| _ = root.start_kill())?;
+        Ok(Self { root, watchdog })
+    }
+
+    pub async fn root_exit(&mut self) {
+        self.root.inner_mut().wait().await.ok();
+    }
+
+    pub async fn end(mut self) -> Option<ExitStatus> {
+        // Waiting closes its input first.
+        if !self.watchdog.wait().await.is_ok_and(|status| status.success()) {
+            self.root.start_kill().ok();
+        }
+        self.root.inner_mut().wait().await.ok()
+    }
+}
+
+/// With no terminal of ours, the child can neither prompt on it nor be stopped for touching it.
+fn in_own_session(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(ProcessSession).spawn()
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+pub(crate) fn same_variable(key: &OsStr, name: &str) -> bool {
+    key == name
+}
+
+/// What an interactive login shell exports. Daemons that its profile starts, such as ssh-agent, live on.
+pub(crate) async fn login_environment(shell: &OsStr, inherited: &Environment) -> io::Result<Environment> {
+    const SHELLS_OWN: [&[u8]; 4] = [b"PWD", b"OLDPWD", b"SHLVL", b"_"];
+    let mut command = Command::new(shell);
+    // The fences part the listing from whatever the profile prints.
+    let list = r"printf '\000SCONCE\000'; /usr/bin/env -0; printf 'SCONCE\000'";
+    command.args(["-i", "-l", "-c", list]).env_clear().envs(inherited);
+    command.current_dir(environment::home(inherited).filter(|home| home.is_dir()).unwrap_or(Path::new("/")));
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut shell = in_own_session(command)?;
+    let mut entries = BufReader::new(shell.stdout().take().ok_or(io::ErrorKind::BrokenPipe)?).split(0);
+
+    let read = async {
+        while entries.next_segment().await?.is_some_and(|entry| entry != b"SCONCE") {}
+        let mut found = Environment::new();
+        loop {
+            let entry = entries.next_segment().await?.ok_or(io::ErrorKind::UnexpectedEof)?;
+            let Some(equals) = entry.iter().position(|&byte| byte == b'=') else { return Ok(found) };
+            let (key, value) = (&entry[..equals], &entry[equals + 1..]);
+            if !SHELLS_OWN.contains(&key) {
+                found.insert(OsStr::from_bytes(key).into(), OsStr::from_bytes(value).into());
+            }
+        }
+    };
+    timeout(LOGIN_LIMIT, read).await.inspect_err(|_| _ = shell.start_kill())?
+}

@@ -1,0 +1,249 @@
+//! One spawn from start to exit: carries messages between the process, its driver and the caller.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::time::{Instant, MissedTickBehavior, interval};
+
+use crate::chat::Chat;
+use crate::drivers::{self, Driver};
+use crate::permissions::Permissions;
+use crate::process::{Invocation, Process};
+use crate::program::{Program, locate};
+use crate::scratch::Scratch;
+use crate::{Agent, Command, Event, Exit, Launch, Outcome, health};
+
+/// From a prompt to the start of its turn. Once a turn runs, no silence is too long.
+const START_LIMIT: Duration = Duration::from_secs(180);
+/// A CLI that has not ended its turn this long after an interrupt is ended.
+const INTERRUPT_LIMIT: Duration = Duration::from_secs(15);
+const TICK: Duration = Duration::from_secs(1);
+
+/// Starts an agent. Call it inside a tokio runtime.
+pub fn spawn(launch: Launch) -> Agent {
+    let (commands, command_receiver) = mpsc::unbounded_channel();
+    let (event_sender, events) = mpsc::channel(256);
+    tokio::spawn(async move {
+        let mut chat = Chat::new(Permissions { mode: launch.permissions, cwd: launch.cwd.clone() });
+        let (Ok(exit) | Err(exit)) = run(&launch, &mut chat, command_receiver, &event_sender).await;
+        for event in chat.events.into_iter().chain([Event::Exited(exit)]) {
+            event_sender.send(event).await.ok();
+        }
+    });
+    Agent { commands, events }
+}
+
+async fn run(
+    launch: &Launch,
+    chat: &mut Chat,
+    commands: mpsc::UnboundedReceiver<Command>,
+    events: &mpsc::Sender<Event>,
+) -> Result<Exit, Exit> {
+    let program = Program::of(launch.cli.kind);
+    if !launch.cwd.is_dir() {
+        let folder = launch.cwd.display();
+        return Err(Exit::Failed(format!("The folder {folder} does not exist. Choose the folder again.")));
+    }
+    let binary = locate(&launch.cli).map_err(|problem| Exit::Failed(program.with_install_hint(problem)))?;
+    if launch.resume.as_ref().is_some_and(|resume| !drivers::can_try(launch.cli.kind, resume)) {
+        return Err(Exit::CannotResume);
+    }
+
+    let cannot_write =
+        |error| Exit::Failed(format!("Could not write to {}: {error}", launch.scratch.display()));
+    let scratch = Scratch::create(&launch.scratch).map_err(cannot_write)?;
+    let bare = Invocation::new(binary, &launch.cli, &launch.cwd);
+    let mut invocation = bare.with_args(&launch.cli.args);
+    drivers::configure(launch, &scratch, &mut invocation).map_err(cannot_write)?;
+    let mut process = Process::start(&invocation).map_err(Exit::Failed)?;
+
+    let driver = drivers::start(launch, process.id(), chat);
+    let exit = Session::new(program.name, driver, chat).converse(&mut process, commands, events).await;
+    let spoke = process.spoke();
+    let ended = process.end(exit.is_none()).await;
+    if let Some(exit) = exit {
+        return Ok(exit);
+    }
+    if !spoke && let Some(lacking) = health::lacking(&program, &bare).await {
+        return Err(Exit::Failed(program.with_install_hint(program.too_old(lacking))));
+    }
+    Err(Exit::Failed(program.stopped(&ended)))
+}
+
+struct Session<'a> {
+    name: &'static str,
+    driver: Box<dyn Driver>,
+    chat: &'a mut Chat,
+    /// A prompt waits here for the handshake, or for a turn that the CLI began by itself.
+    prompts: VecDeque<String>,
+    prompted_at: Option<Instant>,
+    interrupted_at: Option<Instant>,
+}
+
+impl<'a> Session<'a> {
+    fn new(name: &'static str, driver: Box<dyn Driver>, chat: &'a mut Chat) -> Self {
+        Self { name, driver, chat, prompts: VecDeque::new(), prompted_at: None, interrupted_at: None }
+    }
+
+    /// `None` when the process ended by itself.
+    async fn converse(
+        &mut self,
+        process: &mut Process,
+        mut commands: mpsc::UnboundedReceiver<Command>,
+        events: &mpsc::Sender<Event>,
+    ) -> Option<Exit> {
+        let mut ticks = interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        while self.chat.exit.is_none() {
+            self.hand_over_prompt();
+            self.chat.outgoing.drain(..).for_each(|message| process.send(&message));
+            // A caller that falls behind slows the CLI down, but its commands are still heard.
+            let backlog = !self.chat.events.is_empty();
+            tokio::select! {
+                command = commands.recv() => self.obey(command.unwrap_or(Command::Shutdown)),
+                () = events.closed() => self.obey(Command::Shutdown),
+                Ok(permit) = events.reserve(), if backlog => {
+                    if let Some(event) = self.chat.events.pop_front() {
+                        permit.send(event);
+                    }
+                }
+                message = process.next(), if !backlog => self.driver.receive(&message?, self.chat),
+                _ = ticks.tick() => self.tick(Instant::now()),
+            }
+        }
+        self.chat.exit.take()
+    }
+
+    fn hand_over_prompt(&mut self) {
+        let chat = &mut *self.chat;
+        if self.driver.is_ready()
+            && !chat.in_turn()
+            && !chat.awaiting_turn
+            && let Some(prompt) = self.prompts.pop_front()
+        {
+            chat.awaiting_turn = true;
+            self.driver.prompt(&prompt, chat);
+        }
+        if self.chat.in_turn() {
+            self.prompted_at = None;
+        }
+    }
+
+    fn is_starting_turn(&self) -> bool {
+        !self.chat.in_turn() && (self.chat.awaiting_turn || !self.prompts.is_empty())
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Prompt(text) => self.prompts.push_back(text),
+            Command::Answer { request, decision } => self.chat.answer(&request, decision),
+            Command::StopBackground(id) => self.driver.stop_background(&id, self.chat),
+            Command::Shutdown => self.chat.exit = Some(Exit::Requested),
+            Command::Interrupt if self.chat.interrupting => {}
+            Command::Interrupt => {
+                self.chat.interrupting = self.chat.in_turn() || self.is_starting_turn();
+                self.interrupted_at = Some(Instant::now());
+                self.press_interrupt();
+            }
+        }
+    }
+
+    /// Repeated at each tick, because a CLI misses an interrupt that comes as its turn starts.
+    fn press_interrupt(&mut self) {
+        if self.chat.interrupting && self.chat.in_turn() {
+            self.driver.interrupt(self.chat);
+        }
+    }
+
+    fn tick(&mut self, now: Instant) {
+        self.driver.tick(self.chat);
+        self.press_interrupt();
+        self.prompted_at = self.is_starting_turn().then(|| self.prompted_at.unwrap_or(now));
+        let overdue = |since: Option<Instant>, limit| since.is_some_and(|since| now - since > limit);
+        if self.chat.interrupting && overdue(self.interrupted_at, INTERRUPT_LIMIT) {
+            self.chat.end_turn(Outcome::Interrupted);
+            self.chat.exit = Some(Exit::Requested);
+        } else if overdue(self.prompted_at, START_LIMIT) {
+            self.chat.fail(format!(
+                "{} did not answer within {} seconds. Check that it starts in a terminal.",
+                self.name,
+                START_LIMIT.as_secs()
+            ));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sconce_model::agent::{PermissionMode, ProviderKind};
+    use serde_json::json;
+
+    use super::*;
+    use crate::{Cli, ToolServer};
+
+    const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+    /// Runs `test` on a Claude session that has been given a prompt.
+    fn prompted(test: impl FnOnce(&mut Session)) -> Chat {
+        let launch = Launch {
+            cli: Cli { kind: ProviderKind::Claude, ..Cli::default() },
+            cwd: "project".into(),
+            scratch: "scratch".into(),
+            system_prompt: String::new(),
+            tools: ToolServer { url: String::new(), token: String::new() },
+            permissions: PermissionMode::Ask,
+            resume: None,
+        };
+        let mut chat = Chat::new(Permissions { mode: launch.permissions, cwd: launch.cwd.clone() });
+        let mut session = Session::new("Claude Code", drivers::start(&launch, 0, &mut chat), &mut chat);
+        session.obey(Command::Prompt("Hello".into()));
+        session.hand_over_prompt();
+        session.tick(Instant::now());
+        test(&mut session);
+        chat
+    }
+
+    fn start_turn(session: &mut Session) {
+        session.driver.receive(&json!({"type": "system", "subtype": "init"}), session.chat);
+    }
+
+    #[test]
+    fn a_turn_that_never_starts_is_given_up_on() {
+        let chat = prompted(|session| session.tick(Instant::now() + DAY));
+        let sentence = "Claude Code did not answer within 180 seconds. Check that it starts in a terminal.";
+        assert_eq!(chat.exit, Some(Exit::Failed(sentence.into())));
+    }
+
+    #[test]
+    fn a_silent_turn_is_left_alone() {
+        let chat = prompted(|session| {
+            start_turn(session);
+            session.tick(Instant::now() + DAY);
+        });
+        assert!(chat.in_turn() && chat.exit.is_none());
+    }
+
+    #[test]
+    fn a_cli_that_ignores_an_interrupt_is_ended() {
+        let chat = prompted(|session| {
+            start_turn(session);
+            session.obey(Command::Interrupt);
+            session.tick(Instant::now() + DAY);
+        });
+        assert_eq!(chat.events.back(), Some(&Event::TurnEnded(Outcome::Interrupted)));
+        assert_eq!(chat.exit, Some(Exit::Requested));
+    }
+
+    #[test]
+    fn an_interrupt_that_comes_too_late_spares_the_next_turn() {
+        let chat = prompted(|session| {
+            start_turn(session);
+            session.chat.end_turn(Outcome::Completed);
+            session.obey(Command::Interrupt);
+            start_turn(session);
+            session.chat.end_turn(Outcome::Completed);
+        });
+        assert_eq!(chat.events.back(), Some(&Event::TurnEnded(Outcome::Completed)));
+    }
+}

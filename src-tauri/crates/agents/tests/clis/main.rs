@@ -1,0 +1,26 @@
+//! The drivers against the real CLIs, which talk to the scripted model and to an MCP server on loopback.
+#![cfg(unix)]
+
+/// Runs each named `async fn(ProviderKind)` as one test for each CLI.
+macro_rules! on_every_cli {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            on_every_cli!(@kinds $test: claude Claude, codex Codex, gemini Gemini, opencode Opencode);
+        }
+    )*};
+    (@kinds $test:ident: $($name:ident $kind:ident),*) => {$(
+        #[tokio::test]
+        async fn $name() {
+            super::$test(sconce_model::agent::ProviderKind::$kind).await;
+        }
+    )*};
+}
+
+mod faults;
+mod health;
+mod permissions;
+mod processes;
+mod resuming;
+mod rig;
+mod tool_server;
+mod turns;

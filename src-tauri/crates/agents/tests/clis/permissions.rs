@@ -1,0 +1,69 @@
+//! Each mode means the same on every CLI.
+
+use std::fs;
+
+use sconce_agents::Command;
+use sconce_model::agent::{Decision, PermissionMode, ProviderKind, ToolKind};
+
+use crate::rig::Rig;
+
+on_every_cli!(ask_mode_waits_for_each_answer, edits_mode_asks_only_for_commands);
+
+async fn ask_mode_waits_for_each_answer(kind: ProviderKind) {
+    let rig = Rig::new(kind, PermissionMode::Ask).await;
+    let mut chat = rig.start();
+
+    let command = "touch 'allowed file' && echo done";
+    let asked = chat.decide(&format!("SHELL {command}"), Decision::Allow).await;
+    assert_eq!((asked.call.kind, &*asked.call.subject, asked.diff), (ToolKind::Shell, command, None));
+    let (call, output, is_error) = chat.last_call();
+    assert_eq!((&call.id, &*call.subject, output.trim(), is_error), (&asked.call.id, command, "done", false));
+    assert!(rig.read("allowed file").is_some());
+
+    chat.decide("SHELL touch denied", Decision::Deny).await;
+    assert!(chat.last_call().2, "a denied call should count as failed");
+
+    let asked = chat.decide("WRITE allowed.txt new words", Decision::Allow).await;
+    assert_eq!(asked.call.kind, ToolKind::Edit);
+    assert!(asked.call.subject.ends_with("allowed.txt"), "{asked:?}");
+    assert_eq!(asked.diff.unwrap(), "@@ -0,0 +1 @@\n+new words\n");
+    assert_eq!(rig.read("allowed.txt").unwrap(), "new words\n");
+
+    chat.decide("WRITE denied.txt words", Decision::Deny).await;
+
+    chat.prompt("SHELL touch interrupted");
+    let asked = chat.question().await;
+    chat.interrupt().await;
+    chat.send(Command::Answer { request: asked.id, decision: Decision::Allow });
+    assert_eq!(chat.say("TEXT Still here").await, "Still here");
+
+    chat.shut_down().await;
+    assert_eq!(["denied", "denied.txt", "interrupted"].map(|name| rig.read(name)), [None, None, None]);
+}
+
+async fn edits_mode_asks_only_for_commands(kind: ProviderKind) {
+    let rig = Rig::new(kind, PermissionMode::Edits).await;
+    // In a git repository Codex is apt to record its trust in the user's configuration.
+    let git = std::process::Command::new("git").args(["init", "--quiet"]).arg(&rig.launch.cwd).status();
+    assert!(git.unwrap().success());
+    let configuration = || {
+        [
+            ".codex/config.toml",
+            ".claude/settings.json",
+            ".gemini/settings.json",
+            ".config/opencode/opencode.json",
+        ]
+        .map(|file| fs::read_to_string(rig.model.home().join(file)).ok())
+    };
+    let before = configuration();
+    let mut chat = rig.start();
+
+    chat.say("WRITE notes/a.txt unasked").await;
+    assert_eq!(rig.read("notes/a.txt").unwrap(), "unasked\n");
+    assert_eq!(chat.decide("SHELL touch b", Decision::Deny).await.call.kind, ToolKind::Shell);
+    assert_eq!(chat.decide("WRITE .mcp.json {}", Decision::Deny).await.call.kind, ToolKind::Edit);
+
+    chat.shut_down().await;
+    assert_eq!((rig.read("b"), rig.read(".mcp.json")), (None, None));
+    assert_eq!(configuration(), before);
+}

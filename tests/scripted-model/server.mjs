@@ -1,0 +1,113 @@
+// A scripted model on loopback, for the real agent CLIs: Anthropic Messages, OpenAI Responses and Gemini.
+//
+//   node server.mjs [--script FILE] [--pace MS]     prints its URL, and exits when stdin closes
+//   const { url, requests, setScript, close } = await startScriptedModel({ script, pace })
+//
+// The latest user message is the script: one step a line, run in order over the turn's model calls.
+//   TEXT words            says the words, in several deltas
+//   THINK words           thinks them
+//   TOOL name {json}      calls one of Sconce's tools
+//   SHELL command         calls the CLI's shell tool
+//   WRITE path content    calls the CLI's file tool; the file gets a final newline
+//   BACKGROUND command    leaves the command running
+//   SLOW words            says the words, then holds until the CLI hangs up
+//   FAIL [status]         answers with that HTTP error, 400 by default
+// A script that ends on a tool is followed by "The tool said: <result>". Other lines, and text inside
+// <earlier-conversation>, are ignored.
+//
+// A message with no step takes the first rule that fits, else the reply is "You said: <message>".
+// Rules are JSON: [{"when": "part of the message" | null, "steps": ["TEXT …"]}]; null fits any message.
+// A rule's step may span lines. `pace` is the pause between deltas.
+//
+//   POST /control/script      replaces the rules
+//   GET  /control/requests    [{api, model, system, messages: [{role, text}], tools: [{name}]}], oldest first
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { APIS } from './apis.mjs';
+import { checkRules, nextReply } from './script.mjs';
+
+function sendJson(response, status, body) {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+function sendError(response, status, message) {
+  sendJson(response, status, {
+    type: 'error',
+    error: { type: 'invalid_request_error', code: status, message },
+  });
+}
+
+function openStream(response, pace) {
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  const hungUp = new Promise((resolve) => response.on('close', resolve));
+  const data = (value) => response.write(`data: ${JSON.stringify(value)}\n\n`);
+  return {
+    data,
+    event(type, fields) {
+      response.write(`event: ${type}\n`);
+      data({ type, ...fields });
+    },
+    async play({ deltas, hold }, send) {
+      for (const delta of deltas) {
+        send(delta);
+        if (pace > 0) await sleep(pace);
+      }
+      if (hold) await hungUp;
+    },
+  };
+}
+
+export async function startScriptedModel({ script = [], pace = 0 } = {}) {
+  const requests = [];
+  let rules = checkRules(script);
+  const setScript = (next) => (rules = checkRules(next));
+
+  async function answer(request, response) {
+    const [path] = request.url.split('?');
+    if (path === '/control/requests') return sendJson(response, 200, requests);
+    if (path === '/control/script') return sendJson(response, 200, setScript(await json(request)));
+    const api = APIS.find(({ route }) => route.test(path));
+    if (!api || request.method !== 'POST')
+      return sendError(response, 404, `Nothing is scripted at ${path}`);
+
+    const body = await json(request);
+    const model = body.model ?? /models\/([^:]+):/.exec(path)?.[1];
+    const seen = { api: api.name, model, ...api.read(body) };
+    requests.push(seen);
+    const { status, blocks } = nextReply(seen, rules);
+    if (status) return sendError(response, status, 'The scripted model failed, as asked.');
+    await api.stream(blocks, openStream(response, pace), body);
+    response.end();
+  }
+
+  const server = createServer((request, response) =>
+    answer(request, response).catch((error) =>
+      response.headersSent ? response.destroy() : sendError(response, 400, error.message),
+    ),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    requests,
+    setScript,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const { values } = parseArgs({
+    options: { script: { type: 'string' }, pace: { type: 'string', default: '0' } },
+  });
+  const script = values.script ? JSON.parse(readFileSync(values.script, 'utf8')) : [];
+  const { url, close } = await startScriptedModel({ script, pace: Number(values.pace) });
+  console.log(url);
+  process.stdin.on('end', close).resume();
+}
