@@ -1,5 +1,20 @@
 <script lang="ts">
-  import { Overlays } from './components';
+  import { attempt } from './app/attempt';
+  import { listenForChanges } from './app/changes';
+  import { limitContextMenu } from './app/context-menu';
+  import { loadMemos } from './app/memos.svelte';
+  import Shell from './app/Shell.svelte';
+  import StartFailure from './app/StartFailure.svelte';
+  import { commands } from './bindings';
+  import { setLinkHandler } from './lib/links';
+
+  setLinkHandler((url) => void attempt(commands.openLink(url)));
 </script>
 
-<Overlays />
+<svelte:window oncontextmenu={limitContextMenu} />
+
+{#await Promise.all([listenForChanges(), loadMemos()]) then}
+  <Shell />
+{:catch error}
+  <StartFailure {error} />
+{/await}

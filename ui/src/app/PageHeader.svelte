@@ -15,14 +15,14 @@
       label="Back"
       size="sm"
       disabled={!router.canGoBack}
-      onclick={() => history.back()}
+      onclick={() => router.back()}
     />
     <IconButton
       icon={ChevronRight}
       label="Forward"
       size="sm"
       disabled={!router.canGoForward}
-      onclick={() => history.forward()}
+      onclick={() => router.forward()}
     />
   </nav>
   <div class="title">{@render children?.()}</div>

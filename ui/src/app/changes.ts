@@ -1,21 +1,23 @@
 import { events, type Topic } from '../bindings';
 
-type Listener = (topics: Topic[]) => void;
+type Listener = (topics: Topic[]) => unknown;
 
 const listeners = new Set<Listener>();
 
 /** Awaited before the first fetch, so that no change falls between the two. */
 export async function listenForChanges(): Promise<void> {
-  await events.changed.listen(({ payload }) => {
-    for (const listener of [...listeners]) listener(payload);
-  });
+  await events.changed.listen(({ payload }) => void refetch(payload));
+}
+
+/** Resolves once what is on show about these topics has been fetched again. */
+export async function refetch(topics: Topic[]): Promise<void> {
+  await Promise.all([...listeners].map((listener) => listener(topics)));
 }
 
 /** Calls back when something that `concerns` the caller changes. Returns the way to stop. */
-export function onChange(concerns: (topic: Topic) => boolean, callback: () => void): () => void {
-  const listener: Listener = (topics) => {
-    if (topics.some((topic) => topic.type === 'everything' || concerns(topic))) callback();
-  };
+export function onChange(concerns: (topic: Topic) => boolean, callback: () => unknown): () => void {
+  const listener: Listener = (topics) =>
+    topics.some((topic) => topic.type === 'everything' || concerns(topic)) && callback();
   listeners.add(listener);
   return () => listeners.delete(listener);
 }

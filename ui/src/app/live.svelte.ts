@@ -20,7 +20,7 @@ export class Live<T> {
     $effect(() => {
       void this.refresh();
     });
-    $effect(() => onChange(concerns, () => void this.refresh()));
+    $effect(() => onChange(concerns, () => this.refresh()));
   }
 
   async refresh(): Promise<void> {

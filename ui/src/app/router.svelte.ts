@@ -2,11 +2,11 @@ import type { ProjectId, SessionId, TicketId } from '../bindings';
 
 export type Route =
   | { page: 'start' }
-  | { page: 'project'; id: ProjectId; ticket?: TicketId }
+  | { page: 'project'; id: ProjectId; ticket?: TicketId; section?: string }
   | { page: 'project-settings'; id: ProjectId; section?: string }
   | { page: 'new-project' }
   | { page: 'chat'; id: SessionId }
-  | { page: 'chats' }
+  | { page: 'chats'; section?: string }
   | { page: 'settings'; section?: string };
 
 function pathOf(route: Route): string {
@@ -16,15 +16,15 @@ function pathOf(route: Route): string {
     case 'start':
       return '';
     case 'project':
-      return `project/${encodeURIComponent(route.id)}${query('ticket', route.ticket)}`;
+      return `project/${encodeURIComponent(route.id)}${query('ticket', route.ticket) || query('section', route.section)}`;
     case 'project-settings':
       return `project/${encodeURIComponent(route.id)}/settings${query('section', route.section)}`;
     case 'chat':
       return `session/${encodeURIComponent(route.id)}`;
     case 'settings':
-      return `settings${query('section', route.section)}`;
-    case 'new-project':
     case 'chats':
+      return `${route.page}${query('section', route.section)}`;
+    case 'new-project':
       return route.page;
   }
 }
@@ -45,11 +45,11 @@ export function parseRoute(hash: string): Route {
   const section = query.get('section') ?? undefined;
   if (first === 'project' && id) {
     if (rest === 'settings') return { page: 'project-settings', id, section };
-    return { page: 'project', id, ticket: query.get('ticket') ?? undefined };
+    return { page: 'project', id, ticket: query.get('ticket') ?? undefined, section };
   }
   if (first === 'session' && id) return { page: 'chat', id };
-  if (first === 'settings') return { page: 'settings', section };
-  if (first === 'new-project' || first === 'chats') return { page: first };
+  if (first === 'settings' || first === 'chats') return { page: first, section };
+  if (first === 'new-project') return { page: first };
   return { page: 'start' };
 }
 
@@ -58,10 +58,11 @@ class Router {
   // The History API does not tell where in the history a page is, so each entry holds its place.
   #place = $state(0);
   #last = $state(0);
+  #hash = location.hash;
 
   constructor() {
-    this.#arrive(0);
-    addEventListener('hashchange', () => this.#arrive(this.#place + 1));
+    this.#arrive();
+    addEventListener('popstate', () => this.#arrive());
   }
 
   get canGoBack(): boolean {
@@ -72,23 +73,33 @@ class Router {
     return this.#place < this.#last;
   }
 
+  back(): void {
+    if (this.canGoBack) history.back();
+  }
+
+  forward(): void {
+    history.forward();
+  }
+
   go(route: Route): void {
-    location.hash = hrefOf(route);
+    if (hrefOf(route) === location.hash) return;
+    history.pushState(null, '', hrefOf(route));
+    this.#arrive();
   }
 
   /** For leaving a page that Back should not return to. */
   replace(route: Route): void {
     history.replaceState(history.state, '', hrefOf(route));
-    this.route = route;
+    this.#arrive();
   }
 
-  #arrive(placeIfNew: number): void {
-    if (typeof history.state !== 'number') {
-      history.replaceState(placeIfNew, '');
-      this.#last = placeIfNew;
-    }
-    this.#place = history.state;
-    this.route = parseRoute(location.hash);
+  #arrive(): void {
+    const moved = location.hash !== this.#hash;
+    this.#hash = location.hash;
+    if (typeof history.state === 'number') this.#place = history.state;
+    else if (moved) this.#last = ++this.#place;
+    history.replaceState(this.#place, '');
+    if (moved) this.route = parseRoute(location.hash);
   }
 }
 

@@ -1,16 +1,26 @@
 import { createContext } from 'svelte';
-import { commands } from '../bindings';
+import { commands, type Overview, type SettingEdit } from '../bindings';
 import { about } from './changes';
 import { Live } from './live.svelte';
 
 /** What nearly every page needs, fetched once for all of them. */
 export class Shared {
-  readonly overview = new Live(commands.overview);
+  // What is due follows the tickets, and is on show only during a pause.
+  readonly overview: Live<Overview> = new Live(
+    commands.overview,
+    (topic) => topic.type === 'tickets' && this.overview.value?.automation !== 'running',
+  );
   readonly projects = new Live(commands.projectList, about('chats'));
   readonly people = new Live(commands.personList);
   readonly presets = new Live(commands.presetList);
   readonly providers = new Live(commands.providerList, about('providers'));
   readonly pool = new Live(commands.poolStatus, about('chats'));
+
+  /** Resolves once the overview shows the new value. */
+  async editSetting(edit: SettingEdit): Promise<void> {
+    await commands.settingsEdit(edit);
+    await this.overview.refresh();
+  }
 }
 
 export const [useShared, provideShared] = createContext<Shared>();

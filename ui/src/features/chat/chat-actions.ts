@@ -1,4 +1,5 @@
 import { attempt } from '../../app/attempt';
+import { moveToProject } from '../../app/chat-moves';
 import { router } from '../../app/router.svelte';
 import { commands, type ChatRow, type ProjectId, type ProjectRow } from '../../bindings';
 import { confirmAction, toast } from '../../components';
@@ -10,10 +11,9 @@ const quoted = (name: string) => `“${clip(name, 60)}”`;
 
 /** `null` moves it to "No project". */
 export async function moveChat(chat: ChatRow, project: ProjectRow | null): Promise<void> {
-  const { id, ticket } = chat;
-  const to = project?.id ?? null;
-  if (to === chat.project) return;
-  if (!(await attempt(commands.chatEdit(id, { set: 'project', to })))) return;
+  const { ticket } = chat;
+  if ((project?.id ?? null) === chat.project) return;
+  if (!(await attempt(moveToProject(chat, project)))) return;
   const moved = project ? `Moved to ${quoted(project.name)}.` : 'Moved out of its project.';
   toast(ticket ? `${moved} It left ${ticket} and took its notes.` : moved);
 }
@@ -57,4 +57,11 @@ export async function deleteChat({ id, title, ticket, project, activity }: ChatR
   if (router.route.page === 'chat' && router.route.id === id) {
     router.replace(project ? { page: 'project', id: project } : { page: 'start' });
   }
+}
+
+/** Points a project at a folder from the native dialog. Gives `false` if that was cancelled. */
+export async function pickFolderAgain({ id, name }: ProjectRow): Promise<boolean> {
+  const path = await commands.pickFolder(`Folder for ${name}`);
+  if (path) await commands.projectUpdate(id, { folder: { type: 'custom', path } });
+  return path !== null;
 }

@@ -1,0 +1,47 @@
+<script lang="ts">
+  import { Loading, Overlays } from '../components';
+  import Sidebar from '../features/sidebar/Sidebar.svelte';
+  import Banners from './banners/Banners.svelte';
+  import CurrentPage from './CurrentPage.svelte';
+  import { Navigation, provideNavigation } from './navigation.svelte';
+  import { provideShared, Shared } from './shared.svelte';
+  import StartFailure from './StartFailure.svelte';
+
+  const shared = provideShared(new Shared());
+  provideNavigation(new Navigation(shared));
+  const overview = $derived(shared.overview.value);
+
+  $effect.pre(() => {
+    document.documentElement.dataset.theme = overview?.theme ?? 'system';
+  });
+</script>
+
+{#if overview}
+  <div class="shell">
+    <Sidebar />
+    <div class="content">
+      <Banners {overview} />
+      <main><CurrentPage {overview} /></main>
+    </div>
+  </div>
+{:else if shared.overview.error}
+  <StartFailure error={shared.overview.error} />
+{:else}
+  <div class="shell"><Loading /></div>
+{/if}
+<Overlays />
+
+<style>
+  .shell {
+    display: flex;
+    height: 100%;
+  }
+  .content,
+  main {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+    min-height: 0;
+  }
+</style>

@@ -1,0 +1,25 @@
+import { SvelteMap } from 'svelte/reactivity';
+import { commands, type ChatRow, type ProjectRow, type SessionId } from '../bindings';
+import { refetch } from './changes';
+
+/** Moves that are on show but not confirmed, each with its target as it will be. */
+const moves = new SvelteMap<SessionId, ProjectRow | null>();
+
+export async function moveToProject(chat: ChatRow, project: ProjectRow | null): Promise<void> {
+  moves.set(chat.id, project && { ...project, chats: project.chats + (chat.archived ? 0 : 1) });
+  try {
+    await commands.chatEdit(chat.id, { set: 'project', to: project?.id ?? null });
+    await refetch([{ type: 'chats' }]);
+  } finally {
+    moves.delete(chat.id);
+  }
+}
+
+/** The row still names the project that the chat is being moved out of. */
+export function isLeaving(chat: ChatRow): boolean {
+  return moves.has(chat.id) && (moves.get(chat.id)?.id ?? null) !== chat.project;
+}
+
+export function chatCount(project: ProjectRow): number {
+  return ([...moves.values()].findLast((target) => target?.id === project.id) ?? project).chats;
+}

@@ -1,0 +1,84 @@
+import { createContext } from 'svelte';
+import { commands, events, type Destination, type ProjectId } from '../bindings';
+import { attempt } from './attempt';
+import { about } from './changes';
+import { Live } from './live.svelte';
+import { router } from './router.svelte';
+import type { Shared } from './shared.svelte';
+
+async function projectOnShow(): Promise<ProjectId | null> {
+  const { route } = router;
+  if (route.page === 'project' || route.page === 'project-settings') return route.id;
+  return route.page === 'chat' ? (await commands.chatGet(route.id)).project : null;
+}
+
+/** Takes the window where links, the tray, the native menu and "New chat" send it. */
+export class Navigation {
+  /** Why the last link could not be read. */
+  badLink = $state<string>();
+  /** The project whose composer takes the focus as soon as it shows. */
+  composeIn = $state<ProjectId>();
+
+  readonly #shared: Shared;
+  readonly #project = new Live(projectOnShow, about('chats'));
+
+  /** Call while a component is set up: it stops with that component. */
+  constructor(shared: Shared) {
+    this.#shared = shared;
+    $effect(() => {
+      const id = shared.overview.value?.start_project;
+      if (id && router.route.page === 'start') router.replace({ page: 'project', id });
+    });
+    $effect(() => {
+      const listening = events.navigate.listen(({ payload }) => this.follow(payload));
+      void attempt(async () => {
+        await listening;
+        const early = await commands.windowReady();
+        if (early) this.follow(early);
+      });
+      return () => void listening.then((stop) => stop());
+    });
+  }
+
+  /** The project that is on show, or that the chat on show belongs to. */
+  get currentProject(): ProjectId | undefined {
+    return this.#project.error ? undefined : (this.#project.value ?? undefined);
+  }
+
+  follow(destination: Destination): void {
+    this.badLink = undefined;
+    switch (destination.type) {
+      case 'project':
+        return router.go({
+          page: 'project',
+          id: destination.id,
+          ticket: destination.ticket ?? undefined,
+        });
+      case 'chat':
+        return router.go({ page: 'chat', id: destination.id });
+      case 'new_chat':
+        return this.newChat();
+      case 'new_project':
+        return router.go({ page: 'new-project' });
+      case 'settings':
+        return router.go({ page: 'settings' });
+      case 'back':
+        return router.back();
+      case 'forward':
+        return router.forward();
+      case 'bad_link':
+        this.badLink = destination.message;
+    }
+  }
+
+  newChat(): void {
+    const { projects, overview } = this.#shared;
+    const current = projects.value?.find((project) => project.id === this.currentProject);
+    const id = current?.id ?? overview.value?.start_project;
+    if (!id) return;
+    router.go({ page: 'project', id });
+    this.composeIn = id;
+  }
+}
+
+export const [useNavigation, provideNavigation] = createContext<Navigation>();

@@ -1,0 +1,59 @@
+<script lang="ts">
+  import Archive from '@lucide/svelte/icons/archive';
+  import type { ProjectView } from '../../bindings';
+  import { Chip } from '../../components';
+  import ChatLink from '../chat/ChatLink.svelte';
+  import ChatList from './ChatList.svelte';
+
+  let { project }: { project: ProjectView } = $props();
+  let archived = $state(false);
+  const place = $derived({ type: 'project', id: project.id } as const);
+  const pinned = $derived(project.pinned_chats.filter((chat) => !chat.archived));
+</script>
+
+{#if pinned.length > 0}
+  <header><h2 class="eyebrow">Pinned</h2></header>
+  <ul aria-label="Pinned chats">
+    {#each pinned as chat (chat.id)}<li><ChatLink {chat} variant="list" /></li>{/each}
+  </ul>
+{/if}
+
+<header>
+  <h2 class="eyebrow">{archived ? 'Archived chats' : 'Chats'}</h2>
+  <Chip label="Archived" icon={Archive} bind:pressed={archived} />
+</header>
+{#if archived}
+  <ChatList
+    label="Archived chats"
+    query={{ place, archived }}
+    none={{ title: 'No archived chats', description: 'Archive a chat from its menu.' }}
+  />
+{:else}
+  <ChatList
+    label="Chats"
+    query={{ place, pinned: false }}
+    none={pinned.length > 0
+      ? { title: 'No other chats' }
+      : {
+          title: 'No chats yet',
+          description: 'Send a message above, and an agent starts in this project’s folder.',
+        }}
+  />
+{/if}
+
+<style>
+  header {
+    display: flex;
+    flex: none;
+    align-items: center;
+    justify-content: space-between;
+    height: 28px;
+    margin: 14px 0 2px;
+    padding-left: 10px;
+  }
+  ul {
+    flex: none;
+    max-height: 30%;
+    overflow-y: auto;
+  }
+</style>

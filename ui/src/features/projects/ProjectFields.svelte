@@ -1,0 +1,120 @@
+<script lang="ts">
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import type { Edits } from '../../app/edits.svelte';
+  import FolderInput from '../../app/FolderInput.svelte';
+  import type { Submission } from '../../app/submission.svelte';
+  import type { ProjectView } from '../../bindings';
+  import {
+    Button,
+    EmojiPicker,
+    Field,
+    RadioGroup,
+    Row,
+    Section,
+    Switch,
+    TextArea,
+    TextInput,
+  } from '../../components';
+  import PermissionSelect from '../chat/PermissionSelect.svelte';
+  import PresetSelect from '../chat/PresetSelect.svelte';
+  import ProviderSelect from '../chat/ProviderSelect.svelte';
+  import { openFolder } from './actions';
+  import { LABELS, type ProjectValues } from './form';
+
+  const FOLDERS = [
+    {
+      value: 'managed',
+      label: 'Managed',
+      hint: 'Sconce keeps a folder for this project. It goes to the trash with the project.',
+    },
+    {
+      value: 'custom',
+      label: 'Custom path',
+      hint: 'A folder that you already have, such as a repository. Sconce never deletes it.',
+    },
+  ] as const;
+
+  interface Props {
+    edits: Edits<ProjectValues>;
+    submission: Submission;
+    /** None while the project is being created. */
+    project?: ProjectView;
+    onsubmit: () => unknown;
+  }
+
+  let { edits, submission, project, onsubmit }: Props = $props();
+  const values = $derived(edits.values);
+  const folderChanged = $derived('folder' in edits.changed || 'path' in edits.changed);
+  const folderError = $derived(
+    submission.errorOf('folder') ??
+      (project?.folder.missing && !folderChanged
+        ? 'This folder is not there. Bring it back, or choose another.'
+        : undefined),
+  );
+</script>
+
+<Section title="Project">
+  <Row
+    label={LABELS.name}
+    required
+    error={submission.errorOf('name') ?? submission.errorOf('icon')}
+  >
+    <EmojiPicker bind:value={values.icon} />
+    <TextInput bind:value={values.name} autofocus={!project} onEnter={onsubmit} />
+  </Row>
+  <Row label={LABELS.description} hint="For people. Agents do not see it.">
+    <TextArea bind:value={values.description} rows={1} maxRows={6} />
+  </Row>
+  {#if !project}
+    <Row label={LABELS.tickets} hint="A board, with notes that carry work from chat to chat.">
+      <Switch bind:checked={values.tickets} />
+    </Row>
+  {/if}
+</Section>
+
+<Section title="Folder" description="Agents run here. A running one moves when it next starts.">
+  {#snippet actions()}
+    {#if project}
+      <Button size="sm" icon={FolderOpen} onclick={() => openFolder(project)}>
+        Open in file manager
+      </Button>
+    {/if}
+  {/snippet}
+  <div><RadioGroup label={LABELS.folder} options={FOLDERS} bind:value={values.folder} /></div>
+  {#if values.folder === 'custom'}
+    <Field label={LABELS.path} error={folderError}>
+      <FolderInput
+        bind:value={values.path}
+        dialogTitle="Project folder"
+        placeholder="~/code/my-project"
+        onEnter={onsubmit}
+      />
+    </Field>
+  {:else if project?.folder.managed}
+    <p class="mono muted">{project.folder.shown}</p>
+  {/if}
+</Section>
+
+<Section title="Defaults" description="New chats start with these. Each chat can choose otherwise.">
+  <Row label={LABELS.preset} hint="The system prompt." error={submission.errorOf('preset')}>
+    <PresetSelect bind:value={values.preset} />
+  </Row>
+  <Row label={LABELS.provider} hint="The agent CLI." error={submission.errorOf('provider')}>
+    <ProviderSelect bind:value={values.provider} none="First available" />
+  </Row>
+  <Row label={LABELS.model}>
+    <TextInput bind:value={values.model} placeholder="The provider’s own" onEnter={onsubmit} />
+  </Row>
+  <Row label={LABELS.permission_mode} hint="What agents may do without asking.">
+    <PermissionSelect bind:value={values.permission_mode} />
+  </Row>
+  <Row stacked label={LABELS.system_addon} hint="Follows the preset in every chat of this project.">
+    <TextArea bind:value={values.system_addon} rows={3} />
+  </Row>
+</Section>
+
+<style>
+  p {
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,67 @@
+<script lang="ts">
+  import Pin from '@lucide/svelte/icons/pin';
+  import Settings from '@lucide/svelte/icons/settings';
+  import type { Snippet } from 'svelte';
+  import PageHeader from '../../app/PageHeader.svelte';
+  import { router } from '../../app/router.svelte';
+  import type { ProjectView } from '../../bindings';
+  import { Button } from '../../components';
+  import { tooltip } from '../../lib/tooltip';
+  import { openFolder, togglePin } from './actions';
+
+  let { project, views }: { project: ProjectView; views?: Snippet } = $props();
+</script>
+
+<PageHeader>
+  <span aria-hidden="true">{project.icon}</span>
+  <h1 class="truncate" title={project.name}>{project.name}</h1>
+  <div class="folder">
+    <button
+      type="button"
+      class={['truncate muted', { mono: !project.folder.managed, missing: project.folder.missing }]}
+      onclick={() => openFolder(project)}
+      {@attach tooltip(`Open ${project.folder.shown} in the file manager`)}
+    >
+      {project.folder.managed ? 'Managed folder' : project.folder.shown}
+    </button>
+  </div>
+  {#snippet actions()}
+    {@render views?.()}
+    <Button
+      icon={Pin}
+      class={{ 'is-pinned': project.pinned }}
+      onclick={() => togglePin(project)}
+      {@attach tooltip(project.pinned ? 'Sconce opens here. Click to unpin.' : 'Open Sconce here')}
+    >
+      {project.pinned ? 'Pinned as default' : 'Pin as default'}
+    </Button>
+    <Button icon={Settings} onclick={() => router.go({ page: 'project-settings', id: project.id })}>
+      Settings
+    </Button>
+  {/snippet}
+</PageHeader>
+
+<style>
+  .folder {
+    display: flex;
+    flex: 1 1 0;
+    min-width: 0;
+    overflow: hidden;
+  }
+  button {
+    padding: 2px 4px;
+    border-radius: var(--radius-sm);
+    font-size: var(--text-sm);
+    outline-offset: -2px;
+  }
+  button:hover {
+    background: var(--hover);
+  }
+  .missing {
+    text-decoration: line-through;
+  }
+  :global(.is-pinned svg) {
+    color: var(--accent);
+    fill: currentColor;
+  }
+</style>

@@ -1,0 +1,48 @@
+<script lang="ts">
+  import FormPage from '../../app/FormPage.svelte';
+  import PageHeader from '../../app/PageHeader.svelte';
+  import PageTabs from '../../app/PageTabs.svelte';
+  import { hrefOf } from '../../app/router.svelte';
+  import type { ProjectId } from '../../bindings';
+  import TicketSettings from '../ticket-settings/TicketSettings.svelte';
+  import GeneralSettings from './GeneralSettings.svelte';
+  import WithProject from './WithProject.svelte';
+
+  const SECTIONS = [
+    { value: 'general', label: 'General' },
+    { value: 'tickets', label: 'Tickets' },
+  ];
+
+  let { id, section }: { id: ProjectId; section?: string } = $props();
+  const shown = $derived(section === 'tickets' ? section : 'general');
+</script>
+
+<WithProject {id}>
+  {#snippet children(project)}
+    <PageHeader>
+      <a class="muted truncate" href={hrefOf({ page: 'project', id })}>
+        {project.icon}
+        {project.name}
+      </a>
+      <span class="muted" aria-hidden="true">/</span>
+      <h1>Settings</h1>
+    </PageHeader>
+    <PageTabs
+      label="Project settings"
+      options={SECTIONS}
+      value={shown}
+      to={(section) => ({ page: 'project-settings', id, section })}
+    />
+    {#if shown === 'tickets'}
+      <FormPage><TicketSettings {project} /></FormPage>
+    {:else}
+      <GeneralSettings {project} />
+    {/if}
+  {/snippet}
+</WithProject>
+
+<style>
+  a:hover {
+    color: var(--text);
+  }
+</style>

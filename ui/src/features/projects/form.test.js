@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { NEW_PROJECT, patchOf } from './form';
+
+const custom = { ...NEW_PROJECT, folder: 'custom', path: '~/gone', provider: 'claude/gone' };
+
+test.each([
+  [{ name: 'Shop' }, { name: 'Shop' }],
+  [{ provider: '' }, { provider: '' }],
+  [{ path: '~/shop' }, { folder: { type: 'custom', path: '~/shop' } }],
+  [{ folder: 'managed', path: '~/shop' }, { folder: { type: 'managed' } }],
+  [{ tickets: false }, { board: { enabled: false } }],
+])('%j sends nothing else', (changed, patch) => {
+  expect(patchOf(changed, { ...custom, ...changed })).toStrictEqual(patch);
+});

@@ -1,0 +1,70 @@
+import type { PermissionMode, ProjectPatch, ProjectView } from '../../bindings';
+
+export interface ProjectValues {
+  icon: string;
+  name: string;
+  description: string;
+  folder: 'managed' | 'custom';
+  /** Kept while the folder is managed, in case the person changes their mind. */
+  path: string;
+  preset: string;
+  provider: string;
+  model: string;
+  system_addon: string;
+  permission_mode: PermissionMode;
+  tickets: boolean;
+}
+
+export const LABELS: Record<keyof ProjectValues, string> = {
+  icon: 'Icon',
+  name: 'Name',
+  description: 'Description',
+  folder: 'Kind of folder',
+  path: 'Folder path',
+  preset: 'Preset',
+  provider: 'Provider',
+  model: 'Model',
+  system_addon: 'System prompt addon',
+  permission_mode: 'Permission mode',
+  tickets: 'Turn on tickets',
+};
+
+/** The names in the engine's refusals that have an input here. */
+export const ERROR_FIELDS = ['name', 'icon', 'folder', 'preset', 'provider'];
+
+export const NEW_PROJECT: ProjectValues = {
+  icon: '📁',
+  name: '',
+  description: '',
+  folder: 'managed',
+  path: '',
+  preset: 'default',
+  provider: '',
+  model: '',
+  system_addon: '',
+  permission_mode: 'ask',
+  tickets: false,
+};
+
+export function valuesOf(project: ProjectView): ProjectValues {
+  const { icon, name, description, folder, preset, model, system_addon, permission_mode } = project;
+  return {
+    ...{ icon, name, description, preset, model, system_addon, permission_mode },
+    folder: folder.managed ? 'managed' : 'custom',
+    path: folder.managed ? '' : folder.shown,
+    provider: project.provider ?? '',
+    tickets: project.tickets_enabled,
+  };
+}
+
+/** Holds only what changed, so that a missing folder or an unavailable provider is left alone. */
+export function patchOf(changed: Partial<ProjectValues>, all: ProjectValues): ProjectPatch {
+  const { folder, path, tickets, ...rest } = changed;
+  const patch: ProjectPatch = rest;
+  if (folder !== undefined || path !== undefined) {
+    patch.folder =
+      all.folder === 'custom' ? { type: 'custom', path: all.path } : { type: 'managed' };
+  }
+  if (tickets !== undefined) patch.board = { enabled: tickets };
+  return patch;
+}

@@ -1,0 +1,29 @@
+<script lang="ts">
+  import { Submission } from '../../app/submission.svelte';
+  import { Button, Dialog, Field, TextInput } from '../../components';
+
+  interface Props {
+    title: string;
+    description?: string;
+    name?: string;
+    action: string;
+    save: (name: string) => Promise<unknown>;
+    onclose: () => unknown;
+  }
+
+  let { title, description, name = '', action, save, onclose }: Props = $props();
+  const submission = new Submission();
+</script>
+
+<Dialog
+  {title}
+  {description}
+  {onclose}
+  onsubmit={() => submission.run(() => save(name).then(onclose))}
+>
+  <Field label="Name" error={submission.error?.message}><TextInput bind:value={name} /></Field>
+  {#snippet footer()}
+    <Button variant="ghost" onclick={() => onclose()}>Cancel</Button>
+    <Button variant="primary" type="submit" busy={submission.busy}>{action}</Button>
+  {/snippet}
+</Dialog>

@@ -1,0 +1,51 @@
+<script lang="ts">
+  import FormPage from '../../app/FormPage.svelte';
+  import PageHeader from '../../app/PageHeader.svelte';
+  import PageTabs from '../../app/PageTabs.svelte';
+  import type { Overview } from '../../bindings';
+  import General from './General.svelte';
+  import People from './People.svelte';
+  import PoolLimits from './PoolLimits.svelte';
+  import Presets from './presets/Presets.svelte';
+  import Providers from './providers/Providers.svelte';
+  import Tools from './Tools.svelte';
+  import WickImport from './WickImport.svelte';
+
+  const SECTIONS = [
+    { value: 'general', label: 'General' },
+    { value: 'providers', label: 'Providers' },
+    { value: 'presets', label: 'Presets' },
+    { value: 'people', label: 'People' },
+    { value: 'tools', label: 'Agent tools' },
+    { value: 'import', label: 'Import' },
+  ] as const;
+
+  let { overview, section }: { overview: Overview; section?: string } = $props();
+  const shown = $derived(SECTIONS.find(({ value }) => value === section)?.value ?? 'general');
+</script>
+
+<PageHeader><h1>Settings</h1></PageHeader>
+<PageTabs
+  label="Settings"
+  options={SECTIONS}
+  value={shown}
+  to={(section) => ({ page: 'settings', section })}
+/>
+{#key shown}
+  <FormPage>
+    {#if shown === 'general'}
+      <General {overview} />
+    {:else if shown === 'providers'}
+      <Providers />
+      <PoolLimits saved={overview.pool} />
+    {:else if shown === 'presets'}
+      <Presets />
+    {:else if shown === 'people'}
+      <People />
+    {:else if shown === 'tools'}
+      <Tools saved={overview.tools} />
+    {:else}
+      <WickImport />
+    {/if}
+  </FormPage>
+{/key}

@@ -1,0 +1,19 @@
+import { Submission } from '../../app/submission.svelte';
+import { commands, events, type ImportProgress, type ImportReport } from '../../bindings';
+
+/** Outlives the page, so that a person can look elsewhere while a large folder is copied. */
+class WickImport {
+  readonly submission = new Submission();
+  progress = $state.raw<ImportProgress>();
+  report = $state.raw<ImportReport>();
+
+  run(path: string): Promise<void> {
+    return this.submission.run(async () => {
+      this.progress = this.report = undefined;
+      const stop = await events.importing.listen(({ payload }) => (this.progress = payload));
+      this.report = await commands.wickImport(path).finally(stop);
+    });
+  }
+}
+
+export const wickImport = new WickImport();

@@ -1,0 +1,105 @@
+<script lang="ts">
+  import { attempt } from '../../app/attempt';
+  import Loaded from '../../app/Loaded.svelte';
+  import { router } from '../../app/router.svelte';
+  import { useShared } from '../../app/shared.svelte';
+  import { commands, type ChatRow } from '../../bindings';
+  import { Button, Popover, StatusDot } from '../../components';
+  import ChatLink from '../chat/ChatLink.svelte';
+  import PauseAutomation from '../settings/PauseAutomation.svelte';
+  import { poolSummary } from './pool-summary';
+
+  const { pool } = useShared();
+  let open = $state(false);
+  const summary = $derived(pool.value ? poolSummary(pool.value) : 'Agents');
+
+  $effect(() => {
+    void router.route;
+    open = false;
+  });
+
+  // Between turns there is no turn to stop, only the process.
+  const stop = ({ id, activity }: ChatRow) =>
+    attempt(
+      ['idle', 'unsent'].includes(activity.state) ? commands.agentEnd(id) : commands.agentStop(id),
+    );
+</script>
+
+{#snippet group(title: string, chats: ChatRow[])}
+  {#if chats.length > 0}
+    <section aria-label={title}>
+      <h3 class="eyebrow">{title}</h3>
+      <ul>
+        {#each chats as chat (chat.id)}
+          <li>
+            <div><ChatLink {chat} variant="sidebar" /></div>
+            <Button size="sm" aria-label="Stop {chat.title}" onclick={() => stop(chat)}>
+              Stop
+            </Button>
+          </li>
+        {/each}
+      </ul>
+    </section>
+  {/if}
+{/snippet}
+
+<Popover bind:open label="Agents" side="top">
+  {#snippet trigger(props)}
+    <button {...props} type="button" class="summary muted">
+      <StatusDot tone={pool.error ? 'danger' : pool.value?.running.length ? 'ok' : 'neutral'} />
+      <span class="truncate numeric">{summary}</span>
+    </button>
+  {/snippet}
+  <div class="panel">
+    <Loaded from={pool} compact>
+      {#snippet children({ running, queued })}
+        {@render group('Running', running)}
+        {@render group('Queued', queued)}
+        {#if running.length + queued.length === 0}
+          <p class="muted">No agent is running. Sending a message starts one.</p>
+        {/if}
+      {/snippet}
+    </Loaded>
+    <footer><PauseAutomation /></footer>
+  </div>
+</Popover>
+
+<style>
+  .summary {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    min-width: 0;
+    height: var(--control-height);
+    padding: 0 8px;
+    border-radius: var(--radius-sm);
+    font-size: var(--text-sm);
+  }
+  .summary:is(:hover, [aria-expanded='true']) {
+    background: var(--hover);
+    color: var(--text);
+  }
+  .panel {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 10px;
+    width: 340px;
+  }
+  h3,
+  p {
+    padding: 4px 8px;
+  }
+  li {
+    display: flex;
+    align-items: center;
+    gap: 6px;
+  }
+  li div {
+    flex: 1;
+    min-width: 0;
+  }
+  footer {
+    padding: 10px 8px 2px;
+    border-top: 1px solid var(--line);
+  }
+</style>

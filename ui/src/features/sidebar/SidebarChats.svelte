@@ -1,0 +1,65 @@
+<script lang="ts">
+  import { about } from '../../app/changes';
+  import { Live } from '../../app/live.svelte';
+  import Loaded from '../../app/Loaded.svelte';
+  import { router } from '../../app/router.svelte';
+  import { commands, type ChatRow } from '../../bindings';
+  import { Button } from '../../components';
+  import ChatLink from '../chat/ChatLink.svelte';
+  import SidebarGroup from './SidebarGroup.svelte';
+
+  const SHOWN = 15;
+  const place = { type: 'anywhere' } as const;
+
+  let pinnedShown = $state(SHOWN);
+
+  const fetch = (pinned: boolean, limit: number) =>
+    commands.chatList({ place, pinned }, { offset: 0, limit });
+  const pinned = new Live(() => fetch(true, pinnedShown), about('chats'));
+  const recent = new Live(() => fetch(false, SHOWN), about('chats'));
+</script>
+
+{#snippet rows(chats: ChatRow[])}
+  <ul>
+    {#each chats as chat (chat.id)}
+      <li><ChatLink {chat} variant="sidebar" /></li>
+    {:else}
+      <li class="none muted">No recent chats</li>
+    {/each}
+  </ul>
+{/snippet}
+
+{#if pinned.error || pinned.value?.total}
+  <SidebarGroup title="Pinned">
+    <Loaded from={pinned} compact>
+      {#snippet children({ items, total })}
+        {@render rows(items)}
+        {#if items.length < total}
+          <Button variant="ghost" size="sm" onclick={() => (pinnedShown += SHOWN)}>
+            Show more
+          </Button>
+        {/if}
+      {/snippet}
+    </Loaded>
+  </SidebarGroup>
+{/if}
+
+<SidebarGroup title="Recent">
+  {#snippet action()}
+    <Button variant="ghost" size="sm" onclick={() => router.go({ page: 'chats' })}>
+      All chats
+    </Button>
+  {/snippet}
+  <Loaded from={recent} compact>
+    {#snippet children({ items })}{@render rows(items)}{/snippet}
+  </Loaded>
+</SidebarGroup>
+
+<style>
+  li {
+    margin-bottom: 1px;
+  }
+  .none {
+    padding: 5px 8px;
+  }
+</style>

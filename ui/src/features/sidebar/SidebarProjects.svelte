@@ -1,0 +1,151 @@
+<script lang="ts">
+  import FolderMinus from '@lucide/svelte/icons/folder-minus';
+  import Pin from '@lucide/svelte/icons/pin';
+  import Plus from '@lucide/svelte/icons/plus';
+  import { chatCount } from '../../app/chat-moves';
+  import { drag } from '../../app/drag';
+  import Loaded from '../../app/Loaded.svelte';
+  import { useNavigation } from '../../app/navigation.svelte';
+  import { hrefOf, router } from '../../app/router.svelte';
+  import { useShared } from '../../app/shared.svelte';
+  import type { ProjectRow } from '../../bindings';
+  import { Button, ContextMenu, IconButton } from '../../components';
+  import { plural } from '../../lib/text';
+  import { moveChat } from '../chat/chat-actions';
+  import { projectMenu, togglePin } from '../projects/actions';
+  import SidebarGroup from './SidebarGroup.svelte';
+
+  const shared = useShared();
+  const navigation = useNavigation();
+
+  const takesChats = (project: ProjectRow | null) =>
+    drag.dropTarget({
+      accepts: (dragged) =>
+        dragged.type === 'chat' && dragged.chat.project !== (project?.id ?? null),
+      onDrop: (dragged) => dragged.type === 'chat' && moveChat(dragged.chat, project),
+    });
+</script>
+
+<SidebarGroup title="Projects">
+  {#snippet action()}
+    <Button
+      variant="ghost"
+      size="sm"
+      icon={Plus}
+      aria-label="New project"
+      onclick={() => router.go({ page: 'new-project' })}
+    >
+      New
+    </Button>
+  {/snippet}
+  <Loaded from={shared.projects} compact>
+    {#snippet children(projects)}
+      <ul>
+        {#each projects as project (project.id)}
+          {const current = $derived(project.id === navigation.currentProject)}
+          {const chats = $derived(chatCount(project))}
+          <li class={['row', { current }]} {@attach takesChats(project)}>
+            <ContextMenu label="Project actions" items={projectMenu(project)}>
+              <a
+                href={hrefOf({ page: 'project', id: project.id })}
+                aria-current={current || undefined}
+                title={project.name}
+                draggable="false"
+              >
+                <span class="icon" aria-hidden="true">{project.icon}</span>
+                <span class="truncate">{project.name}</span>
+              </a>
+              <span class={['pin', { pinned: project.pinned }]}>
+                <IconButton
+                  icon={Pin}
+                  size="sm"
+                  label={project.pinned
+                    ? `Unpin ${project.name}`
+                    : `Pin ${project.name} as default`}
+                  onclick={() => togglePin(project)}
+                />
+              </span>
+              <span class="count muted numeric" role="img" aria-label={plural(chats, 'chat')}>
+                {chats}
+              </span>
+            </ContextMenu>
+          </li>
+        {/each}
+        {#if drag.current?.type === 'chat' && drag.current.chat.project}
+          <li class="row no-project muted" {@attach takesChats(null)}>
+            <FolderMinus size={15} />No project
+          </li>
+        {/if}
+      </ul>
+    {/snippet}
+  </Loaded>
+</SidebarGroup>
+
+<style>
+  .row {
+    position: relative;
+    display: flex;
+    align-items: center;
+    height: 30px;
+    margin-bottom: 1px;
+    padding: 0 8px;
+    border-radius: var(--radius-sm);
+  }
+  .row:hover {
+    background: var(--hover);
+  }
+  .row.current {
+    background: var(--selected);
+    font-weight: 500;
+  }
+  a {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    gap: 6px;
+    min-width: 0;
+    outline: none;
+  }
+  /* The whole row is the link. */
+  a::after {
+    content: '';
+    position: absolute;
+    inset: 0;
+    border-radius: var(--radius-sm);
+  }
+  a:focus-visible::after {
+    outline: 2px solid var(--accent);
+    outline-offset: -2px;
+  }
+  .icon {
+    flex: none;
+    width: 17px;
+    text-align: center;
+  }
+  .pin {
+    position: relative;
+    display: flex;
+    opacity: 0;
+  }
+  .pin :global(svg) {
+    width: 13px;
+  }
+  .pinned,
+  .row:hover .pin,
+  .row:has(:focus-visible) .pin {
+    opacity: 1;
+  }
+  .pinned :global(svg) {
+    fill: currentColor;
+  }
+  .count {
+    min-width: 16px;
+    font-size: var(--text-sm);
+    font-weight: 400;
+    text-align: right;
+  }
+  .no-project {
+    gap: 8px;
+    border: 1px dashed var(--line-strong);
+  }
+</style>
