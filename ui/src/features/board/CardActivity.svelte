@@ -19,7 +19,7 @@
       {/if}
     </div>
     {#if card.followup_at}
-      {@const due = Date.parse(card.followup_at) <= now()}
+      {const due = $derived(Date.parse(card.followup_at) <= now())}
       <p class={due ? 'due' : 'muted'} title={fullTime(card.followup_at)}>
         <AlarmClock size={12} />
         Follow-up {due ? 'due' : relativeTime(card.followup_at, now())}

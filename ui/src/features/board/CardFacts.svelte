@@ -10,7 +10,7 @@
 
 {#snippet count(Glyph: Icon, amount: number, what: string)}
   {#if amount > 0}
-    {@const label = plural(amount, what)}
+    {const label = $derived(plural(amount, what))}
     <span class="count" role="img" aria-label={label} title={label}>
       <Glyph size={12} />{amount}
     </span>

@@ -81,7 +81,7 @@
       />
     </Field>
     {#each schema as field (field.key)}
-      {@const name = `fields.${field.key}` as const}
+      {const name = $derived(`fields.${field.key}` as const)}
       <Field
         label={fields.fieldLabel(field)}
         required={field.required}

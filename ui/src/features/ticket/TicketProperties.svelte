@@ -46,8 +46,8 @@
 {/snippet}
 
 {#snippet property(field: Field)}
-  {@const label = fields.fieldLabel(field)}
-  {@const value = fields.fieldValue(shown.fields, field.key)}
+  {const label = $derived(fields.fieldLabel(field))}
+  {const value = $derived(fields.fieldValue(shown.fields, field.key))}
   <div class="property">
     <span class="name" title={label}>{label}</span>
     {#if field.type === 'select'}
