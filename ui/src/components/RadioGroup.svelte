@@ -48,11 +48,4 @@
   .horizontal {
     flex-flow: row wrap;
   }
-  input {
-    border-radius: 50%;
-  }
-  input:checked {
-    border-width: 4.5px;
-    background: var(--card);
-  }
 </style>

@@ -10,6 +10,8 @@
     options: readonly Option<Value>[];
     /** The accessible name, outside a field. */
     label?: string;
+    /** For a field's second control. */
+    id?: string;
     placeholder?: string;
     variant?: 'input' | 'secondary' | 'ghost';
     disabled?: boolean;
@@ -20,6 +22,7 @@
     value = $bindable(),
     options,
     label,
+    id,
     placeholder = 'Choose…',
     variant = 'input',
     disabled = false,
@@ -40,7 +43,7 @@
 </script>
 
 <Select.Root type="single" bind:value={position, choose} {disabled}>
-  <Select.Trigger aria-label={label} {...field()}>
+  <Select.Trigger aria-label={label} {...id ? { id } : field()}>
     {#snippet child({ props })}
       <button
         {...props}
