@@ -1,0 +1,138 @@
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import { tick } from 'svelte';
+  import { about } from '../../app/changes';
+  import { Edits } from '../../app/edits.svelte';
+  import { Live } from '../../app/live.svelte';
+  import Loaded from '../../app/Loaded.svelte';
+  import { Memo } from '../../app/memos.svelte';
+  import { commands, type NoteId, type NoteScope, type NoteView } from '../../bindings';
+  import { Button, IconButton } from '../../components';
+  import { plural } from '../../lib/text';
+  import TicketSection from '../ticket/TicketSection.svelte';
+  import { beginEdit, BLANK_NOTE, scopeKey, type NoteEdit } from './note-draft';
+  import NoteCard from './NoteCard.svelte';
+  import NoteEditor from './NoteEditor.svelte';
+  import NoteForm from './NoteForm.svelte';
+
+  const PAGE = 30;
+
+  let { scope }: { scope: NoteScope } = $props();
+  const key = $derived(scopeKey(scope));
+  const list = new Live(() => commands.noteList(scope), about('notes', 'chats'));
+  const draft = new Edits(
+    () => `draft:note:${key}`,
+    () => BLANK_NOTE,
+  );
+  const storedEdits = new Memo(() => `note-edits:${key}`);
+  let root = $state<HTMLElement>();
+  let adding = $state(false);
+  let limit = $state(PAGE);
+
+  const notes = $derived(list.value?.notes ?? []);
+  const edits: Partial<Record<NoteId, NoteEdit>> = $derived(JSON.parse(storedEdits.value || '{}'));
+  const newNote = $derived({ ...BLANK_NOTE, ...draft.changed });
+  const earlier = $derived(Math.max(0, notes.length - limit));
+  // A note that is being edited never slips out of view. One that went away keeps its editor.
+  const rows: { id: NoteId; note?: NoteView }[] = $derived([
+    ...notes
+      .filter(({ id }, place) => place >= earlier || edits[id])
+      .map((note) => ({ id: note.id, note })),
+    ...Object.keys(edits)
+      .filter((id) => !notes.some((note) => note.id === id))
+      .map((id) => ({ id })),
+  ]);
+  const formOpen = $derived(adding || newNote.body !== '');
+  const refresh = () => list.refresh();
+
+  async function focus(selector: string) {
+    await tick();
+    const target = root?.querySelector<HTMLElement>(selector);
+    target?.focus();
+    target?.closest('[role=form]')?.scrollIntoView({ block: 'nearest' });
+  }
+
+  function openForm() {
+    adding = true;
+    void focus('.new textarea');
+  }
+
+  function closeForm() {
+    adding = false;
+    draft.discard();
+  }
+
+  async function add() {
+    await commands.noteAdd(scope, newNote);
+    closeForm();
+    await refresh();
+    await focus('li:last-child [aria-haspopup]');
+  }
+
+  function setEdit(id: NoteId, edit?: NoteEdit) {
+    const goesOn = edit && edits[id];
+    const text = JSON.stringify({ ...edits, [id]: edit });
+    storedEdits.value = text === '{}' ? '' : text;
+    if (goesOn) return;
+    void focus(`[data-note="${CSS.escape(id)}"] ${edit ? 'textarea' : '[aria-haspopup]'}`);
+  }
+</script>
+
+<div bind:this={root}>
+  <TicketSection title="Notes" count={notes.length}>
+    {#snippet actions()}
+      <IconButton icon={Plus} label="Add a note" size="sm" onclick={openForm} />
+    {/snippet}
+    <Loaded from={list} compact>
+      {#if earlier > 0}
+        <Button size="sm" variant="ghost" onclick={() => (limit += PAGE)}>
+          Show {plural(Math.min(earlier, PAGE), 'earlier note')}
+        </Button>
+      {/if}
+      {#if rows.length > 0}
+        <ul>
+          {#each rows as { id, note } (id)}
+            {const edit = $derived(edits[id])}
+            <li data-note={id}>
+              {#if edit}
+                <NoteEditor {scope} {note} {edit} {refresh} onchange={(to) => setEdit(id, to)} />
+              {:else if note}
+                <NoteCard {note} {refresh} onedit={() => setEdit(id, beginEdit(note))} />
+              {/if}
+            </li>
+          {/each}
+        </ul>
+      {:else if !formOpen}
+        <p class="muted">
+          No notes yet. Notes keep what was learned, so that the next chat or person can carry on.
+        </p>
+      {/if}
+    </Loaded>
+    {#if formOpen}
+      <div class="new">
+        <NoteForm
+          values={newNote}
+          action="Add note"
+          untouched={newNote.body === ''}
+          onchange={(values) => {
+            adding = true;
+            Object.assign(draft.values, values);
+          }}
+          onsubmit={add}
+          oncancel={() => {
+            closeForm();
+            void focus('header button');
+          }}
+        />
+      </div>
+    {/if}
+  </TicketSection>
+</div>
+
+<style>
+  ul {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+  }
+</style>
