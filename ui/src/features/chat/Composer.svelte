@@ -2,8 +2,8 @@
   import CornerDownLeft from '@lucide/svelte/icons/corner-down-left';
   import type { Snippet } from 'svelte';
   import { Memo } from '../../app/memos.svelte';
+  import { Submission } from '../../app/submission.svelte';
   import { Button, TextArea } from '../../components';
-  import { errorMessage } from '../../lib/text';
 
   interface Props {
     /** Names the draft, which outlives the page. */
@@ -31,8 +31,7 @@
     return new Memo(() => key);
   });
   let box = $state<HTMLTextAreaElement>();
-  let sending = $state(false);
-  let refusal = $state<string>();
+  const submission = new Submission();
 
   export function focus(): void {
     box?.focus();
@@ -41,19 +40,13 @@
   async function send() {
     const memo = draft;
     const text = memo.value;
-    if (sending || !text.trim()) return;
-    sending = true;
-    refusal = undefined;
+    if (!text.trim()) return;
     focus();
-    try {
+    await submission.run(async () => {
       await onsend(text);
       // What was typed while the message was being stored is the next draft.
       if (memo.value.startsWith(text)) memo.value = memo.value.slice(text.length);
-    } catch (error) {
-      refusal = errorMessage(error);
-    } finally {
-      sending = false;
-    }
+    });
   }
 </script>
 
@@ -71,7 +64,7 @@
       onEnter={send}
     />
   </div>
-  {#if refusal}<p class="error-text" role="alert">{refusal}</p>{/if}
+  {#if submission.error}<p class="error-text" role="alert">{submission.error.message}</p>{/if}
   <div class="bar">
     <div class="controls">{@render controls()}</div>
     {@render actions?.()}
@@ -79,7 +72,7 @@
       variant="primary"
       iconEnd={CornerDownLeft}
       disabled={!draft.value.trim()}
-      aria-busy={sending}
+      aria-busy={submission.busy}
       onclick={send}
     >
       {sendLabel}

@@ -63,6 +63,11 @@
             </button>
           {/if}
         </div>
+      {:else if project.tickets_enabled}
+        <div class="ticket muted">
+          <Badge>No ticket</Badge>
+          <span class="truncate">Select a card on the board to start the chat on it</span>
+        </div>
       {/if}
     {/snippet}
     {#snippet controls()}

@@ -12,7 +12,7 @@
 
 <Banner tone="warn" title="No agent CLI is ready">
   {#each worthMending(providers) as { key, health } (key)}
-    {@const fix = health?.fix}
+    {const fix = $derived(health?.fix)}
     <p>{health?.problem}</p>
     {#if fix}
       <div class="fix surface">

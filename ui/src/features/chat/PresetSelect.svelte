@@ -3,8 +3,10 @@
   import { useShared } from '../../app/shared.svelte';
   import { Select } from '../../components';
 
-  let { value = $bindable(), ...rest }: Omit<ComponentProps<typeof Select<string>>, 'options'> =
-    $props();
+  let {
+    value = $bindable(),
+    ...rest
+  }: Omit<ComponentProps<typeof Select<string>>, 'options'> = $props();
   const { presets } = useShared();
   const options = $derived.by(() => {
     const known = presets.value?.map(({ name }) => ({ value: name, label: name }));

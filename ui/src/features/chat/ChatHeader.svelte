@@ -1,0 +1,117 @@
+<script lang="ts">
+  import PanelRight from '@lucide/svelte/icons/panel-right';
+  import Power from '@lucide/svelte/icons/power';
+  import SquareArrowOutUpRight from '@lucide/svelte/icons/square-arrow-out-up-right';
+  import { attempt } from '../../app/attempt';
+  import PageHeader from '../../app/PageHeader.svelte';
+  import { hrefOf, router, type Route } from '../../app/router.svelte';
+  import { commands, type ChatView } from '../../bindings';
+  import { Badge, IconButton, InlineEdit, Menu, type MenuItem } from '../../components';
+  import { ChatMenu } from './chat-menu.svelte';
+
+  interface Props {
+    chat: ChatView;
+    railOpen: boolean;
+    onToggleRail: () => void;
+  }
+
+  let { chat, railOpen, onToggleRail }: Props = $props();
+  const menu = new ChatMenu(() => chat);
+  let menuOpen = $state(false);
+
+  const project = $derived(chat.project_row);
+  const jump: Route | undefined = $derived(
+    project?.tickets_enabled
+      ? { page: 'project', id: project.id, ticket: chat.ticket ?? undefined }
+      : undefined,
+  );
+  const items: MenuItem[] = $derived([
+    jump !== undefined && {
+      label: chat.ticket ? `Go to ticket ${chat.ticket}` : 'Go to the board',
+      icon: SquareArrowOutUpRight,
+      onSelect: () => router.go(jump),
+    },
+    chat.has_process && {
+      label: 'End the agent’s process',
+      icon: Power,
+      onSelect: () => attempt(commands.agentEnd(chat.id)),
+    },
+    'separator',
+    ...menu.items,
+  ]);
+
+  $effect(() => {
+    if (menuOpen) void menu.prepare();
+  });
+</script>
+
+<PageHeader>
+  {#if project}
+    <a class="project muted truncate" href={hrefOf({ page: 'project', id: project.id })}>
+      {project.icon}
+      {project.name}
+    </a>
+  {:else}
+    <span class="project muted truncate">No project</span>
+  {/if}
+  <span class="muted" aria-hidden="true">/</span>
+  <div class={['name', { renaming: menu.renaming }]} role="heading" aria-level="1">
+    <InlineEdit
+      value={chat.title}
+      label="Chat title"
+      onsave={menu.rename}
+      bind:editing={menu.renaming}
+    />
+  </div>
+  {#if chat.ticket && jump}
+    <a class="ticket" href={hrefOf(jump)}><Badge tone="accent">{chat.ticket}</Badge></a>
+  {/if}
+  {#snippet actions()}
+    <span class="provider ui-hint truncate">{chat.provider}</span>
+    <IconButton
+      icon={PanelRight}
+      label={chat.ticket ? 'Ticket and notes' : 'Notes'}
+      aria-expanded={railOpen}
+      onclick={onToggleRail}
+    />
+    <Menu {items} label="Chat actions" bind:open={menuOpen} />
+  {/snippet}
+</PageHeader>
+
+<style>
+  .project {
+    flex: none;
+    max-width: 30%;
+  }
+  a.project:hover {
+    color: var(--text);
+  }
+  .name {
+    position: relative;
+    min-width: 0;
+    font-weight: 600;
+  }
+  .renaming {
+    flex: 1;
+  }
+  /* The header has no room for a message under the input, so it floats. */
+  .name :global(p) {
+    position: absolute;
+    z-index: var(--z-floating);
+    margin-top: 4px;
+    padding: 6px 8px;
+    border-radius: var(--radius-sm);
+    background: var(--raised);
+    box-shadow: var(--shadow-lg);
+  }
+  .ticket {
+    display: flex;
+    flex: none;
+    max-width: 25%;
+    border-radius: 9px;
+  }
+  .provider {
+    max-width: 160px;
+    padding-left: 8px;
+  }
+</style>

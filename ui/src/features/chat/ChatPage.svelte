@@ -1,0 +1,32 @@
+<script lang="ts">
+  import MessageSquareOff from '@lucide/svelte/icons/message-square-off';
+  import { about } from '../../app/changes';
+  import { Live } from '../../app/live.svelte';
+  import PageHeader from '../../app/PageHeader.svelte';
+  import { router } from '../../app/router.svelte';
+  import { commands, type SessionId } from '../../bindings';
+  import { Button, EmptyState, ErrorState, Loading } from '../../components';
+  import Conversation from './Conversation.svelte';
+
+  let { id }: { id: SessionId } = $props();
+  const chat = new Live(() => commands.chatGet(id), about('chats'));
+</script>
+
+{#if chat.value?.id === id && !chat.error}
+  {#key id}<Conversation chat={chat.value} />{/key}
+{:else}
+  <PageHeader />
+  {#if chat.error?.code === 'not_found'}
+    <EmptyState
+      icon={MessageSquareOff}
+      title="This chat is not here"
+      description="It was deleted, or the link is from another data folder."
+    >
+      <Button onclick={() => router.replace({ page: 'start' })}>Start a new chat</Button>
+    </EmptyState>
+  {:else if chat.error}
+    <ErrorState error={chat.error} onretry={() => chat.refresh()} />
+  {:else}
+    <Loading />
+  {/if}
+{/if}

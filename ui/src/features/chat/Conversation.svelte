@@ -1,0 +1,83 @@
+<script lang="ts">
+  import { MediaQuery } from 'svelte/reactivity';
+  import { Live } from '../../app/live.svelte';
+  import { Memo } from '../../app/memos.svelte';
+  import { commands, type ChatView } from '../../bindings';
+  import { Banner, Button } from '../../components';
+  import { setArchived } from './chat-actions';
+  import ChatHeader from './ChatHeader.svelte';
+  import ChatRail from './ChatRail.svelte';
+  import ProcessNotes from './ProcessNotes.svelte';
+  import ReplyComposer from './ReplyComposer.svelte';
+  import TranscriptView from './TranscriptView.svelte';
+
+  let { chat }: { chat: ChatView } = $props();
+  let transcript = $state<TranscriptView>();
+
+  const projectId = $derived(chat.project);
+  const loaded = new Live(async () => (projectId ? commands.projectGet(projectId) : undefined));
+  const project = $derived(loaded.value?.id === projectId ? loaded.value : undefined);
+  const runsIn = $derived(chat.old_folder ?? chat.folder);
+  const folder = $derived(runsIn === project?.folder.path ? project.folder.shown : runsIn);
+
+  // Beside the chat the rail is remembered. Where it would cover the chat it starts closed.
+  const roomy = new MediaQuery('min-width: 1100px');
+  const railClosed = new Memo(() => 'chat-rail-closed');
+  let railCovers = $state(false);
+  const railOpen = $derived(roomy.current ? !railClosed.value : railCovers);
+
+  function toggleRail() {
+    if (roomy.current) railClosed.value = railOpen ? 'yes' : '';
+    else railCovers = !railCovers;
+  }
+</script>
+
+<ChatHeader {chat} {railOpen} onToggleRail={toggleRail} />
+<div class="page">
+  <div class="chat" role="presentation" onpointerdown={() => (railCovers = false)}>
+    <TranscriptView bind:this={transcript} {chat} {folder} />
+    <div class="foot">
+      {#if chat.archived}
+        <Banner>
+          This chat is archived, so lists leave it out.
+          {#snippet actions()}
+            <Button size="sm" onclick={() => setArchived(chat, false)}>Unarchive</Button>
+          {/snippet}
+        </Banner>
+      {/if}
+      <ProcessNotes {chat} />
+      <ReplyComposer {chat} onsent={() => transcript?.toEnd()} />
+    </div>
+  </div>
+  {#if railOpen}
+    <div class={{ covering: !roomy.current }}><ChatRail {chat} {project} /></div>
+  {/if}
+</div>
+
+<style>
+  .page {
+    --chat-width: 700px;
+    position: relative;
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+  .chat {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+  .foot {
+    display: grid;
+    grid-template-columns: minmax(0, var(--chat-width));
+    justify-content: center;
+    gap: 8px;
+    padding: 0 24px 20px;
+  }
+  .covering {
+    position: absolute;
+    inset: 0 0 0 auto;
+    box-shadow: var(--shadow-lg);
+  }
+</style>

@@ -1,0 +1,78 @@
+<script lang="ts">
+  import { attempt } from '../../app/attempt';
+  import { commands, type Decision, type PermissionRequest, type SessionId } from '../../bindings';
+  import { Button } from '../../components';
+  import CodeText from './CodeText.svelte';
+  import { readable } from './tool-wording';
+
+  const QUESTIONS = new Map([
+    ['shell', 'Run this command?'],
+    ['edit', 'Make this edit?'],
+    ['read', 'Read this file?'],
+    ['search', 'Run this search?'],
+    ['fetch', 'Fetch this from the web?'],
+  ]);
+
+  interface Props {
+    chat: SessionId;
+    request: PermissionRequest;
+    folder: string;
+  }
+
+  let { chat, request, folder }: Props = $props();
+  let answering = $state<Decision>();
+  const call = $derived(request.call);
+  const question = $derived(QUESTIONS.get(call.kind) ?? `Use ${call.name}?`);
+  // Whatever decides the call's effect must be on show.
+  const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
+
+  async function answer(decision: Decision) {
+    if (answering) return;
+    answering = decision;
+    if (!(await attempt(commands.agentAnswer(chat, request.id, decision)))) answering = undefined;
+  }
+</script>
+
+<section class="surface" aria-label="Permission request">
+  <h3 aria-live="polite">{question}</h3>
+  {#if call.subject}<CodeText text={call.subject} label="Subject" />{/if}
+  {#if request.diff}
+    <CodeText text={request.diff} label="Changes" diff />
+  {:else if call.input && !subjectSaysAll}
+    <CodeText text={readable(call.input)} label="Input" />
+  {/if}
+  <div class="answers">
+    <Button variant="primary" busy={answering === 'allow'} onclick={() => answer('allow')}>
+      Allow
+    </Button>
+    <Button busy={answering === 'deny'} onclick={() => answer('deny')}>Deny</Button>
+    <span class="folder muted">in {folder}</span>
+  </div>
+</section>
+
+<style>
+  section {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    padding: 11px 12px;
+    border-color: var(--accent);
+    border-radius: var(--radius-lg);
+    box-shadow: 0 0 0 1px var(--accent);
+  }
+  h3,
+  .folder {
+    overflow-wrap: anywhere;
+  }
+  .answers {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+  .folder {
+    margin-left: auto;
+    padding-left: 16px;
+    font-size: var(--text-sm);
+    text-align: right;
+  }
+</style>

@@ -1,0 +1,54 @@
+<script lang="ts">
+  import { attempt } from '../../app/attempt';
+  import { useShared } from '../../app/shared.svelte';
+  import { commands, type ChatView } from '../../bindings';
+  import { Button, StatusDot } from '../../components';
+  import { plural } from '../../lib/text';
+  import { statusOf } from './activity';
+
+  let { chat }: { chat: ChatView } = $props();
+  const { pool } = useShared();
+  const phase = $derived(chat.activity.state);
+  const status = $derived(statusOf(chat.activity));
+  const text = $derived.by(() => {
+    if (phase === 'unsent') return `The agent has not received ${plural(chat.pending, 'message')}.`;
+    if (phase === 'starting') return `Starting ${chat.provider}…`;
+    // The running tool has a row of its own.
+    if (phase === 'working') return 'Working…';
+    if (phase !== 'queued' || !pool.value?.cap) return status.text;
+    return `${status.text} · ${pool.value.slots_used} of ${plural(pool.value.cap, 'agent')} in use`;
+  });
+  const canDiscard = $derived(chat.pending > 0 && phase !== 'starting');
+</script>
+
+{#if phase !== 'idle' && (phase !== 'waiting' || canDiscard)}
+  <div class="turn-status muted">
+    <StatusDot tone={status.tone} pulse={status.pulse} />
+    <span role="status">{text}</span>
+    {#if phase === 'unsent'}
+      <Button size="sm" onclick={() => attempt(commands.chatRetry(chat.id))}>Retry</Button>
+    {/if}
+    {#if canDiscard}
+      <Button size="sm" variant="ghost" onclick={() => attempt(commands.chatDiscard(chat.id))}>
+        {phase === 'unsent' ? 'Discard' : 'Discard queued'}
+      </Button>
+    {/if}
+  </div>
+{/if}
+
+<style>
+  .turn-status {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    min-height: 24px;
+    padding-left: 3px;
+    font-size: var(--text-md);
+  }
+  span {
+    flex: 1;
+  }
+  .turn-status :global([data-variant='secondary']) {
+    color: var(--text);
+  }
+</style>

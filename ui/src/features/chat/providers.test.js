@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { noneReady, providerOptions, startingProvider, worthMending } from './providers';
+
+const view = (key, state, disabled = false) => ({
+  key,
+  provider: { disabled },
+  health: state ? { state } : null,
+  available: state === 'ready',
+});
+const labels = (providers, saved) => providerOptions(providers, saved).map(({ label }) => label);
+const mixed = [view('claude/claude', 'logged_out'), view('codex/codex', 'ready')];
+
+test('only healthy instances are offered, beside the saved one', () => {
+  expect(labels(mixed, '')).toEqual(['codex/codex']);
+  expect(labels(mixed, 'codex/codex')).toEqual(['codex/codex']);
+  expect(labels(mixed, 'claude/claude')).toEqual(['claude/claude (unavailable)', 'codex/codex']);
+  expect(labels(mixed, 'claude/gone')).toEqual(['claude/gone (unavailable)', 'codex/codex']);
+});
+
+test('nothing is called unavailable before its check has ended', () => {
+  const checking = [view('claude/claude'), view('codex/codex', 'not_found')];
+  for (const providers of [undefined, checking]) {
+    expect(labels(providers, 'claude/claude')).toEqual(['claude/claude']);
+    expect(startingProvider(providers, 'claude/claude')).toBe('claude/claude');
+    expect(noneReady(providers)).toBe(false);
+  }
+});
+
+test('a new chat starts on a healthy instance when the default is not', () => {
+  expect(startingProvider(mixed, 'claude/claude')).toBe('codex/codex');
+  expect(startingProvider(mixed, null)).toBe('codex/codex');
+  expect(startingProvider([], 'claude/gone')).toBe('claude/gone');
+});
+
+test('a disabled instance is not waited for', () => {
+  expect(noneReady([view('claude/claude', null, true), view('codex/codex', 'broken')])).toBe(true);
+});
+
+test('advice is for the CLIs that are installed, or else for the first', () => {
+  const missing = [view('claude/claude', 'not_found'), view('codex/codex', 'not_found')];
+  const loggedOut = view('gemini/gemini', 'logged_out');
+  expect(worthMending(missing)).toEqual([missing[0]]);
+  expect(worthMending([...missing, loggedOut])).toEqual([loggedOut]);
+});

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { applyUpdate, pendingKeys } from './stream';
+
+const text = (text) => ({ type: 'text', text });
+const reply = (revision, ...blocks) => ({ key: 'r', role: 'assistant', revision, blocks });
+const message = (key) => ({ key, role: 'user', revision: null, blocks: [] });
+const update = (revision, from, ...blocks) => ({ turn: 'r', revision, from, blocks, silent: true });
+
+test('the next revision replaces blocks from its place on, and keeps later messages', () => {
+  const turns = [message('a'), reply(3, text('one'), text('tw')), message('b')];
+  expect(applyUpdate(turns, update(4, 1, text('two'), text('three')))).toEqual([
+    message('a'),
+    { ...reply(4, text('one'), text('two'), text('three')), silent: true },
+    message('b'),
+  ]);
+});
+
+test.each([
+  ['that the turn already holds', reply(3, text('whole')), 3],
+  ['for a stored reply', reply(null, text('whole')), 9],
+])('an update %s changes nothing', (_, turn, revision) => {
+  const turns = [turn];
+  expect(applyUpdate(turns, update(revision, 0, text('wh')))).toBe(turns);
+});
+
+test('a gap or an unknown turn calls for a fetch', () => {
+  expect(applyUpdate([reply(3)], update(5, 0))).toBeUndefined();
+  expect(applyUpdate([message('a')], update(1, 0))).toBeUndefined();
+});
+
+test('the pending messages are the last ones that a person sent', () => {
+  const turns = [message('a'), message('b'), reply(1), message('c')];
+  expect(pendingKeys(turns, 2)).toEqual(['b', 'c']);
+  expect(pendingKeys(turns, 0)).toEqual([]);
+});

@@ -1,0 +1,23 @@
+import type { StreamUpdate, TurnView } from '../../bindings';
+
+/** The turns with the update in them, or nothing if they are too far behind and must be fetched. */
+export function applyUpdate(turns: TurnView[], update: StreamUpdate): TurnView[] | undefined {
+  const place = turns.findLastIndex((turn) => turn.key === update.turn);
+  const turn = turns[place];
+  if (!turn) return undefined;
+  // A stored reply is whole, and a fetch can overtake the events that it includes.
+  if (turn.revision === null || update.revision <= turn.revision) return turns;
+  if (update.revision > turn.revision + 1) return undefined;
+  const blocks = [...turn.blocks.slice(0, update.from), ...update.blocks];
+  return turns.with(place, { ...turn, blocks, revision: update.revision, silent: update.silent });
+}
+
+export function textOf(turn: TurnView): string {
+  return turn.blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
+}
+
+/** Keys of the last `count` user messages: those that the agent does not have yet. */
+export function pendingKeys(turns: TurnView[], count: number): string[] {
+  const messages = turns.filter((turn) => turn.role === 'user');
+  return count > 0 ? messages.slice(-count).map((turn) => turn.key) : [];
+}
