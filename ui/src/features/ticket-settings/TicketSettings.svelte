@@ -1,0 +1,32 @@
+<script lang="ts">
+  import { Optimistic } from '../../app/optimistic.svelte';
+  import type { ProjectView } from '../../bindings';
+  import { Row, Section, Switch } from '../../components';
+  import { BoardForm } from './board-form.svelte';
+  import ColumnsSection from './ColumnsSection.svelte';
+  import FieldsSection from './FieldsSection.svelte';
+  import RulesSection from './RulesSection.svelte';
+  import TimersSection from './TimersSection.svelte';
+
+  let { project }: { project: ProjectView } = $props();
+  const form = new BoardForm(() => project);
+  const enabled = new Optimistic(
+    () => form.saved.enabled,
+    (enabled) => form.save({ enabled }),
+  );
+</script>
+
+<Section title="Tickets">
+  <Row
+    label="Use tickets in this project"
+    hint="Adds a board and its automation. Chats work as before, and turning it off deletes nothing."
+  >
+    <Switch bind:checked={enabled.value} />
+  </Row>
+</Section>
+{#if form.saved.enabled}
+  <ColumnsSection {form} />
+  <FieldsSection {form} />
+  <TimersSection {form} />
+  <RulesSection {form} />
+{/if}
