@@ -1,1 +1,19 @@
-fn main() {}
+// Without this, Windows opens a console beside the window.
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod bindings;
+mod commands;
+mod desktop;
+mod events;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match desktop::run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("Sconce cannot start: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

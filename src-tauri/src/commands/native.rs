@@ -1,48 +1,79 @@
 //! Commands that need the operating system, not only the engine.
 
-use sconce_engine::Engine;
-use sconce_model::Error;
-use sconce_model::ids::ProjectId;
-use tauri::{AppHandle, State};
+use std::fmt::Display;
+use std::path::PathBuf;
 
+use sconce_engine::Engine;
+use sconce_model::ids::ProjectId;
+use sconce_model::text::clip;
+use sconce_model::{Error, ErrorCode};
+use tauri::{AppHandle, State, Url, WebviewWindow};
+use tauri_plugin_autostart::ManagerExt;
+use tauri_plugin_dialog::DialogExt;
+use tokio::sync::oneshot;
+
+use crate::desktop::navigation;
 use crate::events::Destination;
+
+fn cannot(what: &str, cause: impl Display) -> Error {
+    Error::new(ErrorCode::Storage, format!("Cannot {what}: {cause}."))
+}
 
 /// The native folder dialog. `None` if it was cancelled.
 #[tauri::command]
 #[specta::specta]
-pub async fn pick_folder(app: AppHandle, title: String) -> Result<Option<String>, Error> {
-    unimplemented!()
+pub async fn pick_folder(window: WebviewWindow, title: String) -> Result<Option<String>, Error> {
+    let (answer, answered) = oneshot::channel();
+    window
+        .dialog()
+        .file()
+        .set_title(title)
+        .set_parent(&window)
+        .pick_folder(|folder| drop(answer.send(folder)));
+    let folder = answered.await.map_err(|error| cannot("show the folder dialog", error))?;
+    Ok(folder.map(|folder| folder.to_string()))
 }
 
 /// Opens an http, https or mailto link outside the app.
 #[tauri::command]
 #[specta::specta]
-pub async fn open_link(app: AppHandle, url: String) -> Result<(), Error> {
-    unimplemented!()
+pub async fn open_link(url: String) -> Result<(), Error> {
+    let link = Url::parse(&url).ok().filter(|link| matches!(link.scheme(), "http" | "https" | "mailto"));
+    let refusal = || format!("Sconce opens only web and mail links, and “{}” is neither.", clip(&url, 120));
+    let link = link.ok_or_else(|| Error::invalid("url", refusal()))?;
+    tauri_plugin_opener::open_url(link, None::<&str>).map_err(|error| cannot("open the link", error))
 }
 
 /// Opens a project's folder in the file manager, or with no id the data folder.
 #[tauri::command]
 #[specta::specta]
-pub async fn open_folder(app: AppHandle, project: Option<ProjectId>) -> Result<(), Error> {
-    unimplemented!()
+pub async fn open_folder(engine: State<'_, Engine>, project: Option<ProjectId>) -> Result<(), Error> {
+    let find = move |engine: &Engine| match project {
+        Some(id) => engine.projects().existing_folder(&engine.owner(), &id),
+        None => Ok(PathBuf::from(engine.settings().overview(&engine.owner())?.data_folder)),
+    };
+    let folder = engine.blocking(find).await?;
+    tauri_plugin_opener::open_path(folder, None::<&str>)
+        .map_err(|error| cannot("open the file manager", error))
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn start_at_login_get(app: AppHandle) -> Result<bool, Error> {
-    unimplemented!()
+    app.autolaunch().is_enabled().map_err(|error| cannot("read the login items", error))
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn start_at_login_set(app: AppHandle, enabled: bool) -> Result<(), Error> {
-    unimplemented!()
+    let entry = app.autolaunch();
+    if enabled { entry.enable() } else { entry.disable() }
+        .map_err(|error| cannot("change the login items", error))
 }
 
 /// The page calls this once, when it listens for events. Gives a link that came before then.
 #[tauri::command]
 #[specta::specta]
 pub async fn window_ready(app: AppHandle) -> Result<Option<Destination>, Error> {
-    unimplemented!()
+    Ok(navigation::page_listens(&app))
 }

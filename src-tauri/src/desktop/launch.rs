@@ -1,0 +1,56 @@
+//! What the app was started with.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+
+use clap::Parser;
+
+use super::Outcome;
+
+/// One ticket board for people and coding agents.
+#[derive(Parser)]
+#[command(name = "sconce-desktop", version)]
+pub struct Arguments {
+    /// The data folder [default: ~/.sconce]
+    #[arg(long, env = "SCONCE_HOME", value_name = "DIR")]
+    pub home: Option<PathBuf>,
+    /// A sconce:// link to open
+    pub link: Option<String>,
+}
+
+pub struct DataFolder {
+    pub path: PathBuf,
+    /// Tells this folder from others in names that the system keeps. Empty for the usual folder.
+    pub suffix: String,
+}
+
+impl DataFolder {
+    pub fn choose(asked: Option<PathBuf>) -> Outcome<Self> {
+        let usual = env::home_dir().map(|home| home.join(".sconce"));
+        let chosen = asked.or_else(|| usual.clone()).ok_or("there is no home folder. Pass --home DIR.")?;
+        // Collecting drops a trailing slash.
+        let path: PathBuf = path::absolute(chosen)?.components().collect();
+        let suffix =
+            if usual.as_ref() == Some(&path) { String::new() } else { format!("-{:016x}", digest(&path)) };
+        Ok(Self { path, suffix })
+    }
+}
+
+/// FNV-1a, because the standard hasher may change with the compiler.
+fn digest(path: &Path) -> u64 {
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    path.to_string_lossy().bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_has_one_suffix_however_it_is_spelled() {
+        let suffix = |path: PathBuf| DataFolder::choose(Some(path)).unwrap().suffix;
+        assert_eq!(suffix("./boards/".into()), suffix(env::current_dir().unwrap().join("boards")));
+        assert_ne!(suffix("boards".into()), suffix("other".into()));
+        assert_eq!(suffix(DataFolder::choose(None).unwrap().path), "");
+    }
+}

@@ -1,0 +1,171 @@
+//! The native layer: window, menus, tray, links and the app's life cycle. It holds no rules.
+
+mod action;
+mod autostart;
+mod launch;
+mod links;
+mod logs;
+mod menu;
+pub mod navigation;
+mod quit;
+mod tray;
+mod tray_host;
+#[cfg(debug_assertions)]
+mod ui_folder;
+mod window;
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Parser;
+use sconce_engine::views::Topic;
+use sconce_engine::{Config, Engine, News, SystemClock};
+use tauri::{AppHandle, Manager, RunEvent, async_runtime};
+use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
+use tokio::sync::broadcast::error::RecvError;
+
+use crate::{bindings, events};
+use launch::{Arguments, DataFolder};
+
+type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
+
+pub fn run() -> Outcome {
+    let arguments = Arguments::parse();
+    let folder = DataFolder::choose(arguments.home)?;
+    logs::start();
+
+    let mut context = tauri::generate_context!();
+    // The single-instance lock and the window's state go by this name, so each data folder has its own.
+    context.config_mut().identifier += &folder.suffix;
+    #[cfg(debug_assertions)]
+    ui_folder::serve_if_asked(&mut context);
+
+    let bindings = bindings::builder();
+    let app = tauri::Builder::default()
+        // First, so that a second launch ends before it has touched anything.
+        .plugin(tauri_plugin_single_instance::init(|app, arguments, _| launched_again(app, arguments)))
+        .plugin(tauri_plugin_deep_link::init())
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(autostart::plugin(&folder))
+        .plugin(window::state_plugin())
+        .manage(navigation::Inbox::default())
+        .invoke_handler(bindings.invoke_handler())
+        .on_menu_event(|app, event| action::perform(app, event.id().as_ref()))
+        .setup(move |app| {
+            bindings.mount_events(app);
+            if let Some(link) = &arguments.link {
+                links::follow(app.handle(), link);
+            }
+            if let Err(error) = start(app.handle(), &folder.path) {
+                refuse_to_start(app.handle(), &error.to_string());
+            }
+            Ok(())
+        })
+        .build(context)?;
+    app.run(on_event);
+    Ok(())
+}
+
+fn start(app: &AppHandle, data_folder: &Path) -> Outcome {
+    let engine = Engine::open(Config {
+        data_folder: data_folder.to_owned(),
+        home: std::env::home_dir(),
+        user_name: user_name(),
+        environment: std::env::vars_os().collect(),
+        clock: Arc::new(SystemClock),
+        trash: Arc::new(|path: &Path| trash::delete(path).map_err(|error| error.to_string())),
+        runtime: async_runtime::handle().inner().clone(),
+    })?;
+    app.manage(engine.clone());
+    logs::keep_in(&data_folder.join("logs"))?;
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "opened the data folder");
+    quit::on_signals(app)?;
+    engine.start(async_runtime::block_on(sconce_gateway::listen(engine.clone()))?);
+
+    async_runtime::spawn(events::forward(app.clone(), engine));
+    menu::install(app)?;
+    window::create(app)?;
+    tray::create(app)?;
+    links::register(app);
+    Ok(())
+}
+
+fn user_name() -> String {
+    let real_name = whoami::fallible::realname().ok().filter(|name| !name.trim().is_empty());
+    real_name.unwrap_or_else(whoami::username)
+}
+
+fn refuse_to_start(app: &AppHandle, cause: &str) {
+    tracing::error!("cannot start: {cause}");
+    let dialog = app.dialog().message(cause).title("Sconce cannot start").kind(MessageDialogKind::Error);
+    let app = app.clone();
+    dialog.show(move |_| app.exit(1));
+}
+
+fn launched_again(app: &AppHandle, arguments: Vec<String>) {
+    match Arguments::try_parse_from(arguments).ok().and_then(|arguments| arguments.link) {
+        Some(link) => links::follow(app, &link),
+        None => window::show(app),
+    }
+}
+
+fn on_event(app: &AppHandle, event: RunEvent) {
+    match event {
+        // The system can end the app without going through `quit`.
+        RunEvent::Exit => {
+            if let Some(engine) = app.try_state::<Engine>() {
+                engine.close();
+            }
+        }
+        #[cfg(target_os = "macos")]
+        RunEvent::Opened { urls } => urls.iter().for_each(|url| links::follow(app, url.as_str())),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::show(app),
+        _ => {}
+    }
+}
+
+fn engine(app: &AppHandle) -> Engine {
+    app.state::<Engine>().inner().clone()
+}
+
+/// Runs work that may block away from the main thread, and logs its failure.
+fn in_background(
+    app: &AppHandle,
+    what: &'static str,
+    work: impl FnOnce(&AppHandle) -> Outcome + Send + 'static,
+) {
+    let app = app.clone();
+    std::thread::spawn(move || log_failure(what, work(&app)));
+}
+
+fn log_failure<E: std::fmt::Display>(what: &str, outcome: Result<(), E>) {
+    if let Err(error) = outcome {
+        tracing::warn!(%error, "could not {what}");
+    }
+}
+
+/// Calls `refresh` now, and again after each change to `topics`. Changes that come meanwhile cost one call.
+fn keep_current(
+    app: &AppHandle,
+    what: &'static str,
+    topics: &'static [Topic],
+    mut refresh: impl FnMut(&AppHandle) -> Outcome + Send + 'static,
+) {
+    let mut news = engine(app).subscribe();
+    in_background(app, what, move |app| {
+        loop {
+            log_failure(what, refresh(app));
+            loop {
+                match news.blocking_recv() {
+                    Ok(News::Changed(changed)) if changed.iter().any(|topic| topics.contains(topic)) => break,
+                    Ok(_) => {}
+                    Err(RecvError::Lagged(_)) => break,
+                    Err(RecvError::Closed) => return Ok(()),
+                }
+            }
+            news = news.resubscribe();
+        }
+    });
+}
