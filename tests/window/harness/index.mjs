@@ -1,7 +1,7 @@
 // Drives the real app in a real window. docs/development.md describes how.
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { test } from 'node:test';
+import { after, before, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { App } from './app.mjs';
 
@@ -65,4 +65,18 @@ export function windowTest(name, ...rest) {
       await app.dispose();
     }
   });
+}
+
+/** Gives a `test(name, async (app) => …)` whose tests share one app. `reset` runs before each. */
+export function sharedWindow(options, reset) {
+  let app;
+  before(async () => (app = await launch(options)));
+  after(() => app?.dispose());
+  return (name, body) =>
+    test(name, () =>
+      watched(app, name, async () => {
+        await reset?.(app);
+        await body(app);
+      }),
+    );
 }

@@ -77,6 +77,17 @@ export class Page extends Finder {
     return this.input.type(text);
   }
 
+  /** Opens a route, such as `#/chats`. */
+  async go(hash) {
+    await this.evaluate((to) => void (location.hash = to), hash);
+  }
+
+  /** Opens a select and picks one of its options. */
+  async choose(select, option) {
+    await select.click();
+    await this.role('option', option).click();
+  }
+
   url() {
     return this.evaluate(() => window.location.href);
   }
