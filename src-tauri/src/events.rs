@@ -32,15 +32,22 @@ pub struct Navigate(pub Destination);
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Destination {
-    Project { id: ProjectId, ticket: Option<TicketId> },
-    Chat { id: SessionId },
+    Project {
+        id: ProjectId,
+        ticket: Option<TicketId>,
+    },
+    Chat {
+        id: SessionId,
+    },
     NewChat,
     NewProject,
     Settings,
     Back,
     Forward,
     /// A link that Sconce could not read.
-    BadLink { message: String },
+    BadLink {
+        message: String,
+    },
 }
 
 /// Passes the engine's news to the page until the app ends.

@@ -11,7 +11,7 @@ commands! {
     /// Columns and counts. Cards are fetched by column, and only for the columns that are shown.
     board_get(project: ProjectId, assignee: AssigneeFilter) -> BoardView
         = |engine, me| engine.board().get(me, &project, &assignee);
-    /// Newest first.
+    /// The most recently updated first.
     board_cards(project: ProjectId, status: String, assignee: AssigneeFilter, slice: Slice) -> Page<Card>
         = |engine, me| engine.board().cards(me, &project, &status, &assignee, slice);
     /// For a picker: tickets whose id or title holds the text, newest first.

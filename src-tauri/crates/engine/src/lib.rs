@@ -1,2 +1,214 @@
+//! Every use case. Front ends call these operations with an [`Actor`], and access, hidden notes and
+//! limits are checked here, once.
+//!
+//! Operations block on the disk: from async code, call them through [`Engine::blocking`].
+
+/// Declares one subject of the engine, such as `engine.tickets()`.
+macro_rules! subject {
+    ($method:ident, $name:ident) => {
+        pub struct $name<'a> {
+            engine: &'a crate::Engine,
+        }
+
+        impl crate::Engine {
+            pub fn $method(&self) -> $name<'_> {
+                $name { engine: self }
+            }
+        }
+    };
+}
+
+mod access;
+mod board;
+mod chats;
+mod clock;
+mod health;
+mod history;
+mod membership;
+mod messages;
+mod notes;
+mod people;
+mod pool;
+mod presets;
+mod projects;
+mod prompts;
+mod providers;
+mod settings;
+mod startup;
+mod sweeper;
+mod tickets;
+mod transcripts;
+mod viewer;
 pub mod views;
-#[derive(Clone)] pub struct Engine;
+mod wick;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+pub use sconce_agents::Environment;
+use sconce_model::actor::Actor;
+use sconce_model::ids::PersonId;
+use sconce_model::note::NoteScope;
+use sconce_model::{Error, ErrorCode, Result};
+use sconce_store::{Key, Store, Tx};
+use tokio::runtime::Handle;
+use tokio::sync::broadcast;
+use tokio::task::JoinSet;
+
+pub use crate::clock::{Clock, Sleep, SystemClock};
+use crate::views::{ImportProgress, StreamUpdate, Topic};
+
+/// Moves a folder to the OS trash, or says why it could not.
+pub type Trash = Arc<dyn Fn(&Path) -> Result<(), String> + Send + Sync>;
+
+/// All that the engine knows of the machine. It reads no variable and no clock by itself.
+pub struct Config {
+    pub data_folder: PathBuf,
+    /// What `~` stands for.
+    pub home: Option<PathBuf>,
+    /// The name that the owner gets at the first launch.
+    pub user_name: String,
+    pub environment: Environment,
+    pub clock: Arc<dyn Clock>,
+    pub trash: Trash,
+    pub runtime: Handle,
+}
+
+#[derive(Clone, Debug)]
+pub enum News {
+    Changed(Vec<Topic>),
+    Streamed(StreamUpdate),
+    Importing(ImportProgress),
+}
+
+#[derive(Clone)]
+pub struct Engine {
+    config: Arc<Config>,
+    store: Arc<Store>,
+    owner: PersonId,
+    pool: Arc<pool::Pool>,
+    agenda: Arc<sweeper::Agenda>,
+    health: Arc<health::Checks>,
+    news: broadcast::Sender<News>,
+    tasks: Arc<Mutex<JoinSet<()>>>,
+}
+
+impl Engine {
+    /// Opens the data folder and brings it up to date. No agent or timer runs until [`Self::start`].
+    pub fn open(config: Config) -> Result<Self> {
+        let store = Store::open(&config.data_folder)?;
+        let opened = startup::prepare(&store, &config)?;
+        let engine = Self {
+            config: config.into(),
+            store: store.into(),
+            owner: opened.owner,
+            pool: Arc::default(),
+            agenda: Arc::default(),
+            health: Arc::default(),
+            news: broadcast::Sender::new(1024),
+            tasks: Arc::default(),
+        };
+        startup::tidy_chats(&engine, !opened.is_foreign);
+        engine.agenda.replan_all(&engine.store.index());
+        Ok(engine)
+    }
+
+    /// `tool_url` is where agents reach the MCP server.
+    pub fn start(&self, tool_url: String) {
+        health::check_all(self);
+        self.spawn(pool::stop_idle_processes(self.clone()));
+        pool::start(self, tool_url);
+        self.spawn(sweeper::run(self.clone()));
+    }
+
+    /// Waits for every agent to end. What is queued stays queued on disk.
+    pub fn close(&self) {
+        self.tasks.lock().abort_all();
+        self.pool.close();
+        self.store.close();
+    }
+
+    pub fn owner(&self) -> Actor {
+        Actor::Person { person: self.owner.clone() }
+    }
+
+    pub fn subscribe(&self) -> broadcast::Receiver<News> {
+        self.news.subscribe()
+    }
+
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let engine = self.clone();
+        let outcome = self.config.runtime.spawn_blocking(move || work(&engine)).await;
+        outcome.map_err(|error| Error::new(ErrorCode::Storage, format!("Sconce failed inside: {error}.")))?
+    }
+
+    /// Never call this while holding the index or the pool's lock.
+    fn write<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let written = self.store.write(actor, || self.config.clock.now(), change)?;
+        self.agenda.replan(&self.store.index(), &written.keys);
+        let transcripts = written.transcripts.into_iter().map(|id| Topic::Transcript { id });
+        self.announce(written.keys.iter().flat_map(topics_of).chain(transcripts));
+        Ok(written.value)
+    }
+
+    fn announce(&self, topics: impl IntoIterator<Item = Topic>) {
+        let mut topics: Vec<_> = topics.into_iter().collect();
+        topics.sort();
+        topics.dedup();
+        if !topics.is_empty() {
+            self.publish(News::Changed(topics));
+        }
+    }
+
+    fn publish(&self, news: News) {
+        // It fails only when nobody listens.
+        self.news.send(news).ok();
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        let mut tasks = self.tasks.lock();
+        while tasks.try_join_next().is_some() {}
+        tasks.spawn_on(task, &self.config.runtime);
+    }
+
+    /// Nothing is deleted unless this succeeds.
+    fn trash(&self, folder: &Path) -> Result<()> {
+        if !self.store.holds_files(folder) {
+            return Ok(());
+        }
+        (self.config.trash)(folder).map_err(|cause| {
+            let folder = folder.display();
+            let message =
+                format!("Could not move {folder} to the trash ({cause}). Move it yourself, then try again.");
+            Error::new(ErrorCode::Storage, message)
+        })
+    }
+}
+
+fn topics_of(key: &Key) -> Vec<Topic> {
+    match key {
+        Key::Settings | Key::Secrets | Key::Preset(_) | Key::Project(_) => vec![Topic::Everything],
+        Key::Ticket(key) => vec![Topic::Tickets { project: key.project.clone() }, Topic::Chats],
+        Key::Session(_) | Key::Agents(_) => vec![Topic::Chats],
+        Key::Note(NoteScope::Ticket(key), _) => {
+            vec![Topic::Tickets { project: key.project.clone() }, Topic::Notes]
+        }
+        Key::Note(NoteScope::Session(_), _) => vec![Topic::Notes],
+    }
+}
+
+fn new_id<Id: FromStr<Err = Error>>() -> Id {
+    ulid::Ulid::generate().to_string().parse().expect("a ULID is a valid id of every kind")
+}
+
+/// For work that nobody waits on.
+fn log_failure<T>(result: Result<T>) {
+    if let Err(error) = result {
+        tracing::warn!("{error}");
+    }
+}

@@ -16,6 +16,10 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub fn from_events(events: Vec<TraceEvent>) -> Self {
+        Self::from_stored("", events)
+    }
+
     /// Interleaves a stored turn's text with its trace. Wick's traces have no offsets, so come first.
     pub fn from_stored(text: &str, trace: Vec<TraceEvent>) -> Self {
         let mut reply = Self::default();

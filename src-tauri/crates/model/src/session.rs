@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -97,6 +98,16 @@ pub struct SessionAgent {
     pub provider_sessions: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "is_default")]
     pub model_id: Option<String>,
+}
+
+impl SessionAgent {
+    pub fn remember(&mut self, provider: String, conversation: String, cwd: &Path) {
+        let kind = provider.split('/').next().unwrap_or_default();
+        self.provider_sessions.insert(kind.to_owned(), conversation.clone());
+        self.cli_session_id = Some(conversation);
+        self.cli_cwd = Some(cwd.display().to_string());
+        self.provider = provider;
+    }
 }
 
 impl SessionAgents {

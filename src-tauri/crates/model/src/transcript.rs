@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::agent::ToolKind;
+use crate::agent::{ToolCall, ToolKind};
 use crate::is_default;
 use crate::time::{Time, never};
 
@@ -85,10 +85,23 @@ impl Turn {
         Self { is_error: true, ..Self::notice(kind, text, now) }
     }
 
-    /// A reply is logged when it ends, but belongs before any message that was queued meanwhile.
-    pub fn began_at(&self) -> Time {
+    fn began_at(&self) -> Time {
         let nanos = self.turn_id.as_ref().and_then(|id| id.parse().ok());
         nanos.map_or(self.ts, Time::from_timestamp_nanos)
+    }
+}
+
+/// A reply is logged when it ends, but belongs before whatever was logged while it ran.
+pub fn in_order_begun<T>(logged: &mut [T], turn: impl Fn(&T) -> &Turn) {
+    for place in 0..logged.len() {
+        let reply = turn(&logged[place]);
+        let came_during = |earlier: &&T| {
+            reply.role == Role::Assistant
+                && turn(earlier).role != Role::Assistant
+                && turn(earlier).ts > reply.began_at()
+        };
+        let overtaken = logged[..place].iter().rev().take_while(came_during).count();
+        logged[place - overtaken..=place].rotate_right(1);
     }
 }
 
@@ -148,5 +161,16 @@ pub struct TraceEvent {
 impl TraceEvent {
     pub fn of(kind: TraceKind, text: String, at: Time) -> Self {
         Self { r#type: kind, text, at, ..Self::default() }
+    }
+
+    pub fn of_call(call: ToolCall, at: Time) -> Self {
+        Self {
+            tool_name: call.name,
+            tool_use_id: call.id,
+            tool_kind: Some(call.kind),
+            tool_subject: call.subject,
+            tool_input: call.input,
+            ..Self::of(TraceKind::ToolUse, String::new(), at)
+        }
     }
 }

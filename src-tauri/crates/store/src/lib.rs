@@ -1,0 +1,192 @@
+//! The data folder. Files are the truth, and the index answers every read.
+
+mod commit;
+mod copy;
+mod encoding;
+mod files;
+mod history;
+mod index;
+mod key;
+mod load;
+mod log;
+mod memos;
+mod migration;
+mod os;
+mod transcript;
+mod tx;
+mod wick;
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use sconce_model::actor::Actor;
+use sconce_model::ids::{ProjectId, SessionId};
+use sconce_model::settings::{FORMAT_VERSION, Settings};
+use sconce_model::time::Time;
+use sconce_model::{Error, ErrorCode, Result};
+
+use crate::commit::Writer;
+use crate::files::At;
+pub use crate::index::Index;
+pub use crate::key::{Key, Record};
+pub use crate::transcript::{Inflight, UnfinishedReply};
+pub use crate::tx::Tx;
+pub use crate::wick::{WickImport, WickSource};
+
+pub struct Store {
+    root: PathBuf,
+    index: RwLock<Index>,
+    /// `None` once closed.
+    writer: Mutex<Option<Writer>>,
+    folder_lock: File,
+}
+
+/// What a write gave, and what it touched.
+pub struct Written<T> {
+    pub value: T,
+    pub keys: Vec<Key>,
+    pub transcripts: Vec<SessionId>,
+}
+
+impl Store {
+    /// Takes the folder's lock, finishes a change that was cut short, and reads everything.
+    pub fn open(root: &Path) -> Result<Self> {
+        refuse_newer_format(root)?;
+        files::create_folder(&root.join("run"))?;
+        os::make_private(root).at("protect", root)?;
+        let folder_lock = lock(root)?;
+        let writer = Writer::open(root)?;
+        let index = load::everything(root)?;
+        let store =
+            Self { root: root.to_owned(), index: index.into(), writer: Some(writer).into(), folder_lock };
+        files::remove_folder(&store.scratch_folder())?;
+        Ok(store)
+    }
+
+    /// Later writes are refused, and another process may open the folder.
+    pub fn close(&self) {
+        if let Some(mut writer) = self.writer.lock().take() {
+            writer.checkpoint();
+            if let Err(error) = self.folder_lock.unlock() {
+                tracing::warn!(%error, "could not unlock the data folder");
+            }
+        }
+    }
+
+    /// Drop it before writing: a write waits for every reader.
+    pub fn index(&self) -> RwLockReadGuard<'_, Index> {
+        self.index.read_recursive()
+    }
+
+    /// Runs `change` on freshly read files. Once this returns, all of it is on disk, or none of it.
+    pub fn write<T>(
+        &self,
+        actor: &Actor,
+        now: impl FnOnce() -> Time,
+        change: impl FnOnce(&mut Tx) -> Result<T>,
+    ) -> Result<Written<T>> {
+        self.with_writer(|writer| {
+            let mut tx = Tx::new(self, now());
+            let value = change(&mut tx);
+            // Whatever the outcome, the index learns of hand edits in the files that were read.
+            tx.files_read().for_each(|(key, text)| self.index.write().load(key, Ok(text.clone())));
+            let (value, draft) = (value?, tx.into_draft());
+            let mut keys: Vec<_> = draft.edits.iter().map(|edit| edit.key.clone()).collect();
+            keys.extend(draft.removed.iter().flat_map(|folder| self.index().keys_under(folder)));
+            let transcripts = draft.turns.iter().map(|(session, _)| session.clone()).collect();
+            let committed = writer.commit(actor, draft);
+            self.reload_locked(&keys);
+            committed.map(|()| Written { value, keys, transcripts })
+        })
+    }
+
+    /// Reads these files again, in case they were edited by hand.
+    pub fn reload(&self, keys: &[Key]) {
+        let _no_writes = self.writer.lock();
+        self.reload_locked(keys);
+    }
+
+    pub fn reload_everything(&self) -> Result<()> {
+        self.with_writer(|_| {
+            let index = load::everything(&self.root)?;
+            *self.index.write() = index;
+            Ok(())
+        })
+    }
+
+    fn reload_locked(&self, keys: &[Key]) {
+        let texts: Vec<_> = keys.iter().map(|key| files::read(&key.path(&self.root))).collect();
+        let mut index = self.index.write();
+        keys.iter().zip(texts).for_each(|(key, text)| index.load(key, text));
+    }
+
+    fn with_writer<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        let mut writer = self.writer.lock();
+        let writer = writer.as_mut().ok_or_else(|| Error::new(ErrorCode::Locked, "Sconce is closing."))?;
+        let finished = writer.finish_earlier()?;
+        self.reload_locked(&finished);
+        work(writer)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn managed_folder(&self, project: &ProjectId) -> PathBuf {
+        key::project_folder(&self.root, project).join("files")
+    }
+
+    /// Where a chat with no project runs.
+    pub fn own_folder(&self, session: &SessionId) -> PathBuf {
+        key::session_folder(&self.root, session).join("cwd")
+    }
+
+    /// For one of the two folders above.
+    pub fn ensure_folder(&self, folder: &Path) -> Result<()> {
+        files::create_folder(folder)
+    }
+
+    pub fn holds_files(&self, folder: &Path) -> bool {
+        fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
+    }
+
+    /// Private files of running processes. It is emptied at each start.
+    pub fn scratch_folder(&self) -> PathBuf {
+        self.root.join("run").join("scratch")
+    }
+}
+
+fn refuse_newer_format(root: &Path) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        #[serde(default)]
+        format: u32,
+    }
+    let path = Key::Settings.path(root);
+    let Some(text) = files::read(&path)? else { return Ok(()) };
+    let damaged = |cause| files::damaged(&path, cause);
+    let format = encoding::decode::<Versioned>(&text).map_err(damaged)?.format;
+    if format > FORMAT_VERSION {
+        let message = format!(
+            "{} was written by a newer Sconce (format {format}; this one reads up to {FORMAT_VERSION}). \
+             Update Sconce to open it.",
+            root.display()
+        );
+        return Err(Error::new(ErrorCode::Damaged, message));
+    }
+    encoding::decode::<Settings>(&text).map(drop).map_err(damaged)
+}
+
+fn lock(root: &Path) -> Result<File> {
+    let path = root.join("run").join("lock");
+    let file = fs::OpenOptions::new().create(true).append(true).read(true).open(&path).at("open", &path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::new(
+            ErrorCode::Locked,
+            format!("Another Sconce is using {}. Quit it, then try again.", root.display()),
+        )),
+        Err(TryLockError::Error(error)) => Err(error).at("lock", &path),
+    }
+}

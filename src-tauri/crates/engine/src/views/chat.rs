@@ -1,5 +1,5 @@
 use sconce_model::agent::{BackgroundCommand, PermissionMode, PermissionRequest, ToolCall, ToolKind};
-use sconce_model::ids::{PresetName, ProjectId, SessionId, TicketId};
+use sconce_model::ids::{PersonId, PresetName, ProjectId, SessionId, TicketId};
 use sconce_model::time::Time;
 use sconce_model::transcript::{NoticeKind, Role};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ pub struct ChatRow {
     pub ticket: Option<TicketId>,
     /// `ui`, `slack`, `telegram`, `rest`, or another.
     pub origin: String,
+    #[serde(skip)]
+    pub began_by: Option<PersonId>,
     pub last_active: Time,
     pub activity: Activity,
     pub pinned: bool,
@@ -28,9 +30,13 @@ pub enum Activity {
     /// Holds messages that the agent never got, after a stop or a failed start.
     Unsent,
     /// Position 1 is next in line.
-    Queued { position: u32 },
+    Queued {
+        position: u32,
+    },
     Starting,
-    Working { tool: Option<ToolBrief> },
+    Working {
+        tool: Option<ToolBrief>,
+    },
     /// Waits for a person to answer a permission request.
     Waiting,
 }
@@ -53,7 +59,9 @@ pub struct ToolBrief {
 pub enum ChatPlace {
     #[default]
     Anywhere,
-    Project { id: ProjectId },
+    Project {
+        id: ProjectId,
+    },
     NoProject,
 }
 
@@ -163,10 +171,19 @@ pub struct TurnView {
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
-    Text { text: String },
-    Thinking { text: String },
+    Text {
+        text: String,
+    },
+    Thinking {
+        text: String,
+    },
     /// `output` is `None` until the call ends. Where `clipped`, the whole call can be fetched.
-    Tool { call: ToolCall, output: Option<String>, is_error: bool, clipped: bool },
+    Tool {
+        call: ToolCall,
+        output: Option<String>,
+        is_error: bool,
+        clipped: bool,
+    },
 }
 
 /// Replaces a streaming reply's blocks from `from` on. After a gap in `revision`, fetch the transcript.

@@ -22,7 +22,7 @@ impl Slice {
     pub const ALL: Self = Self { offset: 0, limit: u32::MAX };
 
     /// Counts every item, and builds a view only of those in the slice.
-    pub(crate) fn of<I, T>(self, all: impl Iterator<Item = I>, mut view: impl FnMut(I) -> T) -> Page<T> {
+    pub fn of<I, T>(self, all: impl Iterator<Item = I>, mut view: impl FnMut(I) -> T) -> Page<T> {
         let mut page = Page { items: Vec::new(), total: 0 };
         for item in all {
             if page.total >= self.offset && page.total - self.offset < self.limit {

@@ -70,7 +70,9 @@ pub struct BoardSettings {
 pub enum FolderChoice {
     Managed,
     /// As it was typed or pasted.
-    Custom { path: String },
+    Custom {
+        path: String,
+    },
 }
 
 /// Whatever is left out stays as it is. A blank provider or model clears it.

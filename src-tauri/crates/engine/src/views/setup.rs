@@ -14,10 +14,14 @@ pub enum Topic {
     /// A project, preset, person or setting changed.
     Everything,
     /// A ticket of this project, its history, or its notes' counts.
-    Tickets { project: ProjectId },
+    Tickets {
+        project: ProjectId,
+    },
     /// Any chat's record, ticket or activity, so also chat counts and the pool.
     Chats,
-    Transcript { id: SessionId },
+    Transcript {
+        id: SessionId,
+    },
     Notes,
     Providers,
 }

@@ -16,7 +16,9 @@ pub enum AssigneeFilter {
     #[default]
     Anyone,
     Unassigned,
-    Person { id: PersonId },
+    Person {
+        id: PersonId,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Type)]

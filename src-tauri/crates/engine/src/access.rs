@@ -1,0 +1,70 @@
+//! Who may see and do what. The owner sees everything; others see projects that they or nobody owns.
+
+use sconce_model::actor::Actor;
+use sconce_model::ids::{PersonId, ProjectId, SessionId, TicketKey};
+use sconce_model::project::Project;
+use sconce_model::session::Session;
+use sconce_model::ticket::Ticket;
+use sconce_model::{Error, Result};
+use sconce_store::Index;
+
+fn sees_everything(index: &Index, actor: &Actor) -> bool {
+    *actor == Actor::System || index.settings.is_owner(actor.person())
+}
+
+pub fn sees_project(index: &Index, actor: &Actor, id: &ProjectId, project: &Project) -> bool {
+    let own_chat = actor.session().and_then(|chat| index.find_session(chat));
+    sees_everything(index, actor)
+        || project.owner_user_id.is_none()
+        || index.settings.same_person(actor.person(), project.owner_user_id.as_ref())
+        || own_chat.is_some_and(|chat| chat.project_id.as_ref() == Some(id))
+}
+
+pub fn sees_chat(index: &Index, actor: &Actor, id: &SessionId, session: &Session) -> bool {
+    match index.project_of(session) {
+        Some((project_id, project)) => sees_project(index, actor, project_id, project),
+        None => {
+            sees_everything(index, actor)
+                || actor.session() == Some(id)
+                || index.settings.same_person(actor.person(), session.user_id.as_ref())
+        }
+    }
+}
+
+pub fn project<'a>(index: &'a Index, actor: &Actor, id: &ProjectId) -> Result<&'a Project> {
+    let project = index.project(id)?;
+    if !sees_project(index, actor, id, project) {
+        return Err(Error::forbidden(format!("The project “{id}” belongs to someone else.")));
+    }
+    Ok(project)
+}
+
+pub fn ticket<'a>(index: &'a Index, actor: &Actor, key: &TicketKey) -> Result<(&'a Project, &'a Ticket)> {
+    Ok((project(index, actor, &key.project)?, index.ticket(key)?))
+}
+
+pub fn chat<'a>(index: &'a Index, actor: &Actor, id: &SessionId) -> Result<&'a Session> {
+    let session = index.session(id)?;
+    if !sees_chat(index, actor, id, session) {
+        return Err(Error::forbidden(format!("The chat “{id}” belongs to someone else.")));
+    }
+    Ok(session)
+}
+
+/// For what no agent may do.
+pub fn person(actor: &Actor) -> Result<&PersonId> {
+    actor.person().filter(|_| !actor.is_agent()).ok_or_else(|| Error::forbidden("Only a person can do this."))
+}
+
+/// A chat, for what no agent may do to one.
+pub fn chat_as_person<'a>(index: &'a Index, actor: &Actor, id: &SessionId) -> Result<&'a Session> {
+    person(actor)?;
+    chat(index, actor, id)
+}
+
+pub fn owner(index: &Index, actor: &Actor) -> Result<()> {
+    if !index.settings.is_owner(Some(person(actor)?)) {
+        return Err(Error::forbidden("Only the owner of this data folder can do this."));
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Messages to agents. One is on disk before it is acknowledged, and pending until the agent has it.
+
+use sconce_model::actor::Actor;
+use sconce_model::auto_create::{self, FirstMessage};
+use sconce_model::ids::SessionId;
+use sconce_model::provider::promote;
+use sconce_model::session::{MAIN_AGENT, Session, SessionAgents, SessionStatus};
+use sconce_model::ticket::TicketPatch;
+use sconce_model::transcript::Turn;
+use sconce_model::{Error, Result, text};
+use sconce_store::Tx;
+
+use crate::views::{NewChat, NewTicket, Origin};
+use crate::{access, log_failure, membership, new_id, pool, presets, providers, settings, tickets};
+
+subject!(messages, Messages);
+
+/// Logs a message and makes it pending. True if it gave the chat its title.
+pub(crate) fn post(tx: &mut Tx, id: &SessionId, source: &str, message: &str) -> Result<bool> {
+    let now = tx.now();
+    tx.append_turn(id, Turn::user(source, message, now))?;
+    tx.update(id, |session: &mut Session| {
+        let is_first = session.label.is_empty() && !session.title_custom;
+        if is_first {
+            session.label = text::title_from(message);
+        }
+        session.pending_input.push(message.to_owned());
+        session.archived = false;
+        mark_waiting(session, now);
+        Ok(is_first)
+    })
+}
+
+/// After a restart the queue is rebuilt in the order of `last_active`, so waiting does not renew it.
+pub(crate) fn mark_waiting(session: &mut Session, now: sconce_model::time::Time) {
+    if session.status != SessionStatus::Queued {
+        session.last_active = now;
+    }
+    if session.status == SessionStatus::Idle {
+        session.status = SessionStatus::Queued;
+    }
+}
+
+impl Messages<'_> {
+    /// The chat is on its ticket before its first turn.
+    pub fn start(&self, actor: &Actor, origin: &Origin, new: NewChat) -> Result<SessionId> {
+        let (id, message) = (new_id(), text::message(&new.text)?);
+        if actor.is_agent() {
+            return Err(Error::forbidden("An agent cannot start another chat."));
+        }
+        self.engine.write(actor, |tx| {
+            let (index, now) = (tx.index(), tx.now());
+            let project_id = new.project.as_ref().map_or_else(|| settings::default_project(&index), Ok)?;
+            let project = access::project(&index, actor, project_id)?;
+            new.preset.iter().try_for_each(|preset| presets::check_exists(&index, preset))?;
+            let provider = match &new.provider {
+                Some(key) => providers::usable(&index, key)?.key(),
+                None => self.engine.providers().choose_for(&index, project),
+            };
+            let session = Session {
+                project_id: Some(project_id.clone()),
+                origin: origin.name.clone(),
+                channel_kind: origin.channel_kind.clone(),
+                active_agent: MAIN_AGENT.to_owned(),
+                created_at: now,
+                preset: Some(new.preset.clone().unwrap_or_else(|| project.preset())),
+                permission_mode: new.permission_mode,
+                user_id: actor.person().cloned(),
+                ..Session::default()
+            };
+            let mut agents = SessionAgents::default();
+            let agent = agents.active_mut(&session, now);
+            let is_default = project.defaults.provider.as_deref().map(promote).as_ref() == Some(&provider);
+            (agent.provider, agent.model_id) =
+                (provider, project.defaults.model.clone().filter(|_| is_default));
+            tx.put(&id, &session)?;
+            tx.put(&id, &agents)?;
+            if let Some(ticket) = &new.ticket {
+                membership::place(tx, &id, Some(&tickets::stored_key(&index, project_id, ticket)))?;
+            }
+            post(tx, &id, &origin.name, &message)
+        })?;
+        self.deliver(&id, Some(message));
+        Ok(id)
+    }
+
+    pub fn send(&self, actor: &Actor, origin: &Origin, id: &SessionId, message: &str) -> Result<()> {
+        let message = text::message(message)?;
+        let is_first = self.engine.write(actor, |tx| {
+            access::chat_as_person(&tx.index(), actor, id)?;
+            post(tx, id, &origin.name, &message)
+        })?;
+        self.deliver(id, is_first.then_some(message));
+        Ok(())
+    }
+
+    fn deliver(&self, id: &SessionId, first_message: Option<String>) {
+        if let Some(message) = first_message {
+            log_failure(self.auto_create(id, message));
+        }
+        pool::enqueue(self.engine, id);
+    }
+
+    fn auto_create(&self, id: &SessionId, text: String) -> Result<()> {
+        let (project, title) = {
+            let index = self.engine.store.index();
+            let session = index.session(id)?;
+            let is_loose = !session.is_child() && index.ticket_of(id).is_none();
+            let board = index.project_of(session).filter(|(_, project)| is_loose && project.ticket.enabled);
+            let Some((project_id, project)) = board else { return Ok(()) };
+            let message = FirstMessage {
+                origin: session.origin.clone(),
+                channel_kind: session.channel_kind.clone(),
+                text,
+            };
+            (project_id.clone(), auto_create::decide(&project.ticket.auto_create, &message).title)
+        };
+        if title.is_some() {
+            let new = NewTicket {
+                values: TicketPatch { title, ..TicketPatch::default() },
+                id: None,
+                session: Some(id.clone()),
+            };
+            self.engine.tickets().create(&Actor::System, &project, new)?;
+        }
+        Ok(())
+    }
+
+    pub fn retry(&self, actor: &Actor, id: &SessionId) -> Result<()> {
+        let has_unsent = self.engine.write(actor, |tx| {
+            access::chat_as_person(&tx.index(), actor, id)?;
+            let now = tx.now();
+            tx.update(id, |session: &mut Session| {
+                let has_unsent = !session.pending_input.is_empty();
+                has_unsent.then(|| mark_waiting(session, now));
+                Ok(has_unsent)
+            })
+        })?;
+        if has_unsent {
+            pool::enqueue(self.engine, id);
+        }
+        Ok(())
+    }
+
+    /// They stay in the transcript, with a line saying that the agent never got them.
+    pub fn discard(&self, actor: &Actor, id: &SessionId) -> Result<()> {
+        self.engine.write(actor, |tx| {
+            access::chat_as_person(&tx.index(), actor, id)?;
+            if self.engine.pool.is_delivering(id) {
+                return Err(Error::invalid(
+                    "text",
+                    "The message is on its way to the agent. Use Stop instead.",
+                ));
+            }
+            let discarded =
+                tx.update(id, |session: &mut Session| Ok(std::mem::take(&mut session.pending_input).len()))?;
+            if discarded > 0 {
+                let notice =
+                    format!("Discarded {} that the agent never got.", text::counted(discarded, "message"));
+                tx.append_turn(id, Turn::notice(None, notice, tx.now()))?;
+            }
+            self.engine.pool.dequeue(id);
+            Ok(())
+        })?;
+        pool::settle(self.engine, id);
+        Ok(())
+    }
+}

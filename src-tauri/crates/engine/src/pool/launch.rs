@@ -1,0 +1,119 @@
+//! How a chat's process is to be started, read afresh for each one.
+
+use std::path::Path;
+
+use sconce_agents::{Launch, Resume, ToolServer};
+use sconce_model::Error;
+use sconce_model::actor::Actor;
+use sconce_model::agent::{PermissionMode, ProviderKind};
+use sconce_model::ids::{PresetName, SessionId};
+use sconce_model::provider::{EnvVar, Provider, promote};
+use sconce_model::session::Session;
+use sconce_model::transcript::NoticeKind;
+use sconce_store::{Index, Key};
+
+use crate::{Engine, health, prompts, providers};
+
+/// What a running process cannot change. When it differs, the next turn gets a new process.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Profile {
+    pub(super) key: String,
+    provider: Result<Provider, Error>,
+    env: Vec<EnvVar>,
+    permissions: PermissionMode,
+}
+
+impl Profile {
+    pub fn provider_key(index: &Index, id: &SessionId, session: &Session) -> String {
+        let own = index.agent(id).map(|agent| agent.provider.as_str()).filter(|key| !key.is_empty());
+        let of_project = || index.project_of(session)?.1.defaults.provider.as_deref();
+        promote(own.or_else(of_project).unwrap_or(ProviderKind::Claude.as_str()))
+    }
+
+    /// `None` where the chat is gone.
+    pub(super) fn of(index: &Index, id: &SessionId) -> Option<Self> {
+        let session = index.find_session(id)?;
+        let key = Self::provider_key(index, id, session);
+        let model = index.agent(id).and_then(|agent| agent.model_id.clone());
+        let with_model = |provider: Provider| Provider { model: model.unwrap_or(provider.model), ..provider };
+        let of_project = index.project_of(session).map(|(_, project)| project.permission_mode);
+        Some(Self {
+            provider: providers::usable(index, &key).map(with_model),
+            env: index.secrets.env_of(&key),
+            permissions: session.permission_mode.or(of_project).unwrap_or_default(),
+            key,
+        })
+    }
+
+    pub(super) fn cap(&self) -> u32 {
+        self.provider.as_ref().map_or(0, |provider| provider.max_concurrent)
+    }
+}
+
+/// Why no process was started.
+pub(super) struct Refusal {
+    pub kind: Option<NoticeKind>,
+    pub message: String,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let kind = match error.field.as_deref() {
+            Some("folder") => Some(NoticeKind::FolderMissing),
+            Some("provider") => Some(NoticeKind::ProviderUnavailable),
+            _ => None,
+        };
+        Self { kind, message: error.message }
+    }
+}
+
+pub(super) fn prepare(
+    engine: &Engine,
+    id: &SessionId,
+    profile: &Profile,
+    tools: ToolServer,
+) -> Result<Launch, Refusal> {
+    let provider = profile.provider.clone()?;
+    let mut cli = engine.config.runtime.block_on(health::cli_of(engine, &provider, &profile.env));
+    cli.environment.insert("SCONCE_SESSION".into(), id.as_str().into());
+
+    let session = engine.store.index().session(id)?.clone();
+    // Presets and addons are often edited in the files themselves.
+    let presets = session.preset.clone().into_iter().chain([PresetName::built_in()]).map(Key::Preset);
+    engine.store.reload(&presets.chain(session.project_id.clone().map(Key::Project)).collect::<Vec<_>>());
+
+    let project =
+        engine.store.index().project_of(&session).map(|(id, project)| (id.clone(), project.clone()));
+    let cwd = match &project {
+        Some((project_id, _)) => engine.projects().existing_folder(&Actor::System, project_id)?,
+        None => {
+            let folder = engine.store.own_folder(id);
+            engine.store.ensure_folder(&folder).map(|()| folder)?
+        }
+    };
+    if let Some((_, project)) = project.filter(|_| provider.kind == ProviderKind::Gemini)
+        && project.trusted_folder.as_deref().map(Path::new) != Some(&cwd)
+    {
+        let message = format!(
+            "Gemini needs {} to be trusted before it can use Sconce’s tools. It then also follows that \
+             folder’s own Gemini settings, which can run commands.",
+            engine.shown_path(&cwd)
+        );
+        return Err(Refusal { kind: Some(NoticeKind::FolderUntrusted), message });
+    }
+
+    let index = engine.store.index();
+    let resume = index.agent(id).and_then(|agent| {
+        let moved = agent.cli_cwd.as_ref().is_some_and(|earlier| Path::new(earlier) != cwd);
+        Some(Resume { conversation: agent.cli_session_id.clone()?, moved })
+    });
+    Ok(Launch {
+        cli,
+        scratch: engine.store.scratch_folder().join(ulid::Ulid::generate().to_string()),
+        system_prompt: prompts::system(&index, id, &session),
+        tools,
+        permissions: profile.permissions,
+        resume,
+        cwd,
+    })
+}

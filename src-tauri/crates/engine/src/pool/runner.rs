@@ -1,0 +1,349 @@
+//! One thread for each process: it hands over messages, and stores and reports what comes back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use sconce_agents::{Agent, Command, Event, Exit, Outcome, ToolServer};
+use sconce_model::Result;
+use sconce_model::actor::Actor;
+use sconce_model::ids::SessionId;
+use sconce_model::provider::share_conversations;
+use sconce_model::session::{Session, SessionAgents, SessionStatus};
+use sconce_model::text;
+use sconce_model::time::Time;
+use sconce_model::transcript::{NoticeKind, TraceEvent, TraceKind, Turn};
+use sconce_store::Inflight;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use super::launch::{self, Profile};
+use super::{LiveReply, Order, Phase, Process, Seen};
+use crate::views::{ToolBrief, Topic};
+use crate::{Engine, News, health, log_failure, prompts};
+
+/// Deltas reach the window in batches, about 30 times a second.
+const BATCH: Duration = Duration::from_millis(33);
+
+pub(super) fn start(engine: &Engine, chat: SessionId, profile: Profile, tool_url: &str) -> Process {
+    let (orders, inbox) = mpsc::unbounded_channel();
+    let token = format!("{:032x}{:032x}", rand::random::<u128>(), rand::random::<u128>());
+    let live = Arc::<Mutex<Option<LiveReply>>>::default();
+    let runner = Runner {
+        engine: engine.clone(),
+        chat,
+        profile: profile.clone(),
+        tools: ToolServer { url: tool_url.to_owned(), token: token.clone() },
+        inbox,
+        live: live.clone(),
+        inflight: None,
+        cwd: PathBuf::new(),
+        offer: None,
+        is_fresh: false,
+        wants_turn: false,
+        flush_at: None,
+    };
+    std::thread::spawn(move || runner.run());
+    Process {
+        profile,
+        token,
+        orders,
+        phase: Phase::Starting,
+        is_delivering: true,
+        is_interrupted: false,
+        tool: None,
+        seen: Seen::default(),
+        live,
+    }
+}
+
+struct Runner {
+    engine: Engine,
+    chat: SessionId,
+    profile: Profile,
+    tools: ToolServer,
+    inbox: mpsc::UnboundedReceiver<Order>,
+    live: Arc<Mutex<Option<LiveReply>>>,
+    inflight: Option<Inflight>,
+    cwd: PathBuf,
+    offer: Option<Offer>,
+    /// The CLI has no conversation yet, so the next prompt opens with a digest.
+    is_fresh: bool,
+    /// A turn was ordered while the CLI was in one that it began by itself.
+    wants_turn: bool,
+    flush_at: Option<Instant>,
+}
+
+/// Messages that were sent, and stay pending until the CLI says that it has them.
+struct Offer {
+    messages: Vec<String>,
+    at: Time,
+}
+
+enum Step {
+    Order(Order),
+    Event(Event),
+    Flush,
+}
+
+/// Frees the slot and revokes the token, even after a panic.
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.engine.pool.state.lock().processes.remove(&self.chat);
+        self.engine.pool.process_ended.notify_all();
+        super::settle(&self.engine, &self.chat);
+    }
+}
+
+impl Runner {
+    fn run(mut self) {
+        let mut exit = self.run_process();
+        if exit == Exit::CannotResume && !self.is_fresh {
+            log_failure(self.forget_conversation());
+            exit = self.run_process();
+        }
+        let (was_replying, was_starting) = (self.live.lock().is_some(), self.offer.is_some());
+        self.end_reply(true);
+        match exit {
+            Exit::Failed(cause) if was_starting => {
+                self.report_failure(Some(NoticeKind::ProviderUnavailable), cause);
+                let instance = self.engine.store.index().settings.instance(&self.profile.key);
+                instance.into_iter().for_each(|provider| health::check(&self.engine, provider));
+            }
+            Exit::Failed(cause) if was_replying => self.report_failure(None, cause),
+            Exit::Failed(_) => tracing::info!(chat = %self.chat, "an idle agent ended by itself"),
+            Exit::CannotResume => {
+                self.report_failure(None, "The agent could not start a conversation.".to_owned())
+            }
+            Exit::Requested => {}
+        }
+    }
+
+    fn run_process(&mut self) -> Exit {
+        let launch = match launch::prepare(&self.engine, &self.chat, &self.profile, self.tools.clone()) {
+            Ok(launch) => launch,
+            Err(refusal) => {
+                self.report_failure(refusal.kind, refusal.message);
+                return Exit::Requested;
+            }
+        };
+        (self.cwd, self.is_fresh) = (launch.cwd.clone(), launch.resume.is_none());
+        let is_stopped = self.change(|process| {
+            process.seen.cwd = Some(launch.cwd.clone());
+            process.phase == Phase::Stopping
+        });
+        if is_stopped {
+            return Exit::Requested;
+        }
+        tracing::info!(chat = %self.chat, provider = self.profile.key, "starting an agent");
+        let runtime = self.engine.config.runtime.clone();
+        let mut agent = runtime.block_on(async { sconce_agents::spawn(launch) });
+        self.offer_pending(&agent);
+        loop {
+            match runtime.block_on(self.next_step(&mut agent)) {
+                Step::Order(Order::Turn) if self.live.lock().is_some() => self.wants_turn = true,
+                Step::Order(Order::Turn) => self.offer_pending(&agent),
+                Step::Order(Order::Pass(command)) => drop(agent.commands.send(command)),
+                Step::Event(Event::Exited(exit)) => return exit,
+                Step::Event(event) => self.take(event, &agent),
+                Step::Flush => self.flush(),
+            }
+        }
+    }
+
+    async fn next_step(&mut self, agent: &mut Agent) -> Step {
+        let flush_at = self.flush_at.unwrap_or_else(Instant::now);
+        tokio::select! {
+            biased;
+            Some(order) = self.inbox.recv() => Step::Order(order),
+            () = sleep_until(flush_at), if self.flush_at.is_some() => Step::Flush,
+            event = agent.events.recv() => Step::Event(event.unwrap_or(Event::Exited(Exit::Requested))),
+        }
+    }
+
+    fn offer_pending(&mut self, agent: &Agent) {
+        // Under the write lock, so that the transcript and the pending messages agree.
+        let read = self.engine.write(&Actor::System, |tx| {
+            let messages = tx.get::<Session>(&self.chat)?.pending_input;
+            let turns = if self.is_fresh { self.engine.store.turns(&self.chat)? } else { Vec::new() };
+            Ok((prompts::digest(&turns, messages.len()), Offer { messages, at: tx.now() }))
+        });
+        match read {
+            Ok((digest, offer)) if !offer.messages.is_empty() => {
+                let prompt =
+                    digest.iter().chain(&offer.messages).map(String::as_str).collect::<Vec<_>>().join("\n\n");
+                agent.commands.send(Command::Prompt(prompt)).ok();
+                self.offer = Some(offer);
+            }
+            Ok(_) => self.rest(),
+            Err(error) => {
+                self.report_failure(None, error.message);
+                self.rest();
+            }
+        }
+    }
+
+    fn take(&mut self, event: Event, agent: &Agent) {
+        let now = self.engine.config.clock.now();
+        match event {
+            Event::TurnStarted { conversation, prompted } => self.begin_reply(conversation, prompted, now),
+            Event::Text(text) => self.record(TraceEvent::of(TraceKind::TextDelta, text, now)),
+            Event::Thinking(text) => self.record(TraceEvent::of(TraceKind::Thinking, text, now)),
+            Event::ToolCalled(call) => {
+                let subject = text::clip(&text::one_line(&text::clip(&call.subject, 400)), 120);
+                self.change(|process| {
+                    process.tool = Some(ToolBrief { name: call.name.clone(), kind: call.kind, subject })
+                });
+                self.record(TraceEvent::of_call(call, now));
+            }
+            Event::ToolFinished { id, output, is_error } => {
+                self.change(|process| process.tool = None);
+                self.record(TraceEvent {
+                    tool_use_id: id,
+                    is_error,
+                    ..TraceEvent::of(TraceKind::ToolResult, output, now)
+                });
+            }
+            Event::PermissionAsked(request) => self.reschedule(|process| process.seen.requests.push(request)),
+            Event::PermissionWithdrawn(id) => {
+                self.reschedule(|process| process.seen.requests.retain(|request| request.id != id));
+            }
+            Event::Background(commands) => self.reschedule(|process| {
+                process.seen.background = commands;
+                if let Phase::IdleSince(since) = &mut process.phase {
+                    *since = now;
+                }
+            }),
+            Event::ToolsUnavailable => {
+                let notice = "The agent could not connect to Sconce’s ticket and note tools, so it goes on \
+                              without them. A proxy, a firewall or a policy of the CLI may be in the way.";
+                self.report_failure(None, notice.to_owned());
+            }
+            Event::TurnEnded(outcome) => self.end_turn(outcome, agent),
+            Event::Exited(_) => {}
+        }
+    }
+
+    fn begin_reply(&mut self, conversation: String, prompted: bool, now: Time) {
+        let offer = self.offer.take_if(|_| prompted);
+        let live = LiveReply::new(&self.profile.key, offer.as_ref().map_or(now, |offer| offer.at));
+        let inflight = self.engine.store.begin_inflight(&self.chat, live.id());
+        self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
+        *self.live.lock() = Some(live);
+        self.is_fresh = false;
+        log_failure(self.acknowledge(conversation, offer.map(|offer| offer.messages).unwrap_or_default()));
+        self.change(|process| {
+            process.phase = if process.phase == Phase::Stopping { Phase::Stopping } else { Phase::Turn };
+            process.is_delivering &= !prompted;
+        });
+        self.engine.announce([Topic::Transcript { id: self.chat.clone() }]);
+    }
+
+    /// The agent has these messages, in a conversation that can be resumed.
+    fn acknowledge(&self, conversation: String, delivered: Vec<String>) -> Result<()> {
+        self.engine.write(&Actor::System, |tx| {
+            let (now, mut session) = (tx.now(), tx.get::<Session>(&self.chat)?);
+            if session.pending_input.starts_with(&delivered) {
+                session.pending_input.drain(..delivered.len());
+            }
+            session.status = SessionStatus::Running;
+            tx.put(&self.chat, &session)?;
+            let provider = Profile::provider_key(&tx.index(), &self.chat, &session);
+            if !share_conversations(&provider, &self.profile.key) {
+                return Ok(());
+            }
+            tx.upsert(&self.chat, |agents: &mut SessionAgents| {
+                agents.active_mut(&session, now).remember(provider, conversation, &self.cwd);
+                Ok(())
+            })
+        })
+    }
+
+    fn record(&mut self, event: TraceEvent) {
+        let mut live = self.live.lock();
+        let Some(live) = live.as_mut() else { return };
+        if let Some(Err(error)) = self.inflight.as_mut().map(|inflight| inflight.append(&event)) {
+            tracing::warn!("{error}");
+            self.inflight = None;
+        }
+        live.push(event);
+        self.flush_at.get_or_insert_with(|| Instant::now() + BATCH);
+    }
+
+    fn flush(&mut self) {
+        self.flush_at = None;
+        if let Some(update) = self.live.lock().as_mut().and_then(|live| live.take_update(&self.chat)) {
+            self.engine.publish(News::Streamed(update));
+        }
+    }
+
+    fn end_turn(&mut self, outcome: Outcome, agent: &Agent) {
+        // A prompt that was refused before it began a turn stays pending.
+        if self.live.lock().is_none() {
+            self.offer = None;
+        }
+        self.end_reply(outcome == Outcome::Interrupted);
+        if let Outcome::Failed(cause) = outcome {
+            self.report_failure(None, cause);
+        }
+        if std::mem::take(&mut self.wants_turn) {
+            self.offer_pending(agent);
+        } else if self.offer.is_none() {
+            self.rest();
+        }
+    }
+
+    fn end_reply(&mut self, interrupted: bool) {
+        self.flush();
+        self.inflight = None;
+        // It stays in view until it is in the transcript.
+        let Some(live) = self.live.lock().clone() else { return };
+        log_failure(live.store(&self.engine, &self.chat, interrupted));
+        *self.live.lock() = None;
+        self.engine.announce([Topic::Transcript { id: self.chat.clone() }]);
+    }
+
+    fn rest(&self) {
+        let now = self.engine.config.clock.now();
+        self.change(|process| {
+            process.phase =
+                if process.phase == Phase::Stopping { Phase::Stopping } else { Phase::IdleSince(now) };
+            (process.is_delivering, process.is_interrupted, process.tool) = (false, false, None);
+            process.seen.requests.clear();
+        });
+        super::settle(&self.engine, &self.chat);
+    }
+
+    fn forget_conversation(&self) -> Result<()> {
+        self.engine.write(&Actor::System, |tx| {
+            let (now, session) = (tx.now(), tx.get::<Session>(&self.chat)?);
+            tx.update(&self.chat, |agents: &mut SessionAgents| {
+                agents.active_mut(&session, now).cli_session_id = None;
+                Ok(())
+            })?;
+            let notice =
+                "The agent could not resume this conversation here, so it starts fresh with a digest of it.";
+            tx.append_turn(&self.chat, Turn::notice(Some(NoticeKind::FreshStart), notice, now))
+        })
+    }
+
+    fn report_failure(&self, kind: Option<NoticeKind>, cause: String) {
+        log_failure(
+            self.engine
+                .write(&Actor::System, |tx| tx.append_turn(&self.chat, Turn::failure(kind, cause, tx.now()))),
+        );
+    }
+
+    fn change<T: Default>(&self, edit: impl FnOnce(&mut Process) -> T) -> T {
+        let outcome = self.engine.pool.with_process(&self.chat, edit);
+        self.engine.announce([Topic::Chats]);
+        outcome.unwrap_or_default()
+    }
+
+    /// For a change that may free the slot, or keep the process from being stopped.
+    fn reschedule(&self, edit: impl FnOnce(&mut Process)) {
+        self.engine.pool.with_process(&self.chat, edit);
+        super::dispatch(&self.engine);
+    }
+}

@@ -1,0 +1,258 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sconce_model::actor::Actor;
+use sconce_model::ids::{ProjectId, SessionId};
+use sconce_model::project::{self, Project};
+use sconce_model::session::Session;
+use sconce_model::settings::Settings;
+use sconce_model::{Error, Result, folder, provider, text};
+use sconce_store::{Index, Key, Tx};
+
+use crate::viewer::{is_listed, is_protected};
+use crate::views::{FolderChoice, FolderView, ProjectDeletion, ProjectPatch, ProjectRow, ProjectView, count};
+use crate::{access, board, membership, new_id, providers};
+
+subject!(projects, Projects);
+
+/// Every save renews `updated_at`.
+pub(crate) fn edit(
+    tx: &mut Tx,
+    id: &ProjectId,
+    change: impl FnOnce(&mut Project) -> Result<()>,
+) -> Result<()> {
+    let now = tx.now();
+    tx.update(id, |project: &mut Project| {
+        let before = project.clone();
+        change(project)?;
+        project.updated_at = if *project == before { before.updated_at } else { now };
+        Ok(())
+    })
+}
+
+impl Projects<'_> {
+    /// The caller's own projects by name, then personal ones, then `default`.
+    pub fn list(&self, actor: &Actor) -> Vec<ProjectRow> {
+        let viewer = self.engine.viewer(actor);
+        let (index, counts) = (&viewer.index, viewer.chat_counts());
+        let mut projects: Vec<_> = index.projects.iter().collect();
+        projects.retain(|(id, project)| access::sees_project(index, actor, id, project));
+        projects.sort_by_cached_key(|(id, project)| {
+            let is_default = index.settings.default_project.as_ref() == Some(id);
+            (is_default, project.is_personal(), project.name.to_lowercase())
+        });
+        projects.into_iter().map(|(id, project)| viewer.project_row(id, project, &counts)).collect()
+    }
+
+    pub fn get(&self, actor: &Actor, id: &ProjectId) -> Result<ProjectView> {
+        let viewer = self.engine.viewer(actor);
+        let project = access::project(&viewer.index, actor, id)?;
+        let mut pinned_chats = viewer.chat_rows(&project.pinned_sessions);
+        pinned_chats.retain(|chat| chat.project.as_ref() == Some(id) && !chat.archived);
+        let (path, managed) = (self.folder(id, project), project.custom_path.is_none());
+        let mut view = ProjectView {
+            row: viewer.project_row(id, project, &viewer.chat_counts()),
+            description: project.description.clone(),
+            folder: FolderView {
+                path: path.display().to_string(),
+                shown: self.engine.shown_path(&path),
+                managed,
+                missing: false,
+            },
+            preset: project.preset(),
+            provider: project.defaults.provider.as_deref().map(provider::promote),
+            model: project.defaults.model.clone().unwrap_or_default(),
+            system_addon: project.defaults.system_addon.clone(),
+            permission_mode: project.permission_mode,
+            pinned_chats,
+            board: board::settings_view(&viewer.index, id, &project.ticket),
+        };
+        // A network folder can be slow to answer, and must not hold up writers.
+        drop(viewer);
+        view.folder.missing = !managed && !path.is_dir();
+        Ok(view)
+    }
+
+    pub(crate) fn folder(&self, id: &ProjectId, project: &Project) -> PathBuf {
+        project.custom_path.as_ref().map_or_else(|| self.engine.store.managed_folder(id), PathBuf::from)
+    }
+
+    /// A managed folder is made on demand. A custom one never is.
+    pub fn existing_folder(&self, actor: &Actor, id: &ProjectId) -> Result<PathBuf> {
+        let project = access::project(&self.engine.store.index(), actor, id)?.clone();
+        let path = self.folder(id, &project);
+        if project.custom_path.is_none() {
+            self.engine.store.ensure_folder(&path)?;
+        } else if !path.is_dir() {
+            let (name, shown) = (&project.name, self.engine.shown_path(&path));
+            let message = format!("The folder of “{name}”, {shown}, is no longer there. Choose it again.");
+            return Err(Error::not_found(message).at("folder"));
+        }
+        Ok(path)
+    }
+
+    pub fn create(&self, actor: &Actor, mut values: ProjectPatch) -> Result<ProjectView> {
+        let (id, person) = (new_id(), access::person(actor)?);
+        values.name.get_or_insert_default();
+        self.engine.write(actor, |tx| {
+            let (index, mut project) = (tx.index(), Project::new("", tx.now()));
+            // What the owner makes is open to everyone who is let in.
+            project.owner_user_id = (!index.settings.is_owner(Some(person))).then(|| person.clone());
+            self.apply(&index, &id, &mut project, values)?;
+            tx.put(&id, &project)
+        })?;
+        crate::log_failure(self.existing_folder(actor, &id));
+        self.get(actor, &id)
+    }
+
+    pub fn update(&self, actor: &Actor, id: &ProjectId, patch: ProjectPatch) -> Result<ProjectView> {
+        access::person(actor)?;
+        self.engine.write(actor, |tx| {
+            let index = tx.index();
+            access::project(&index, actor, id)?;
+            edit(tx, id, |project| self.apply(&index, id, project, patch))
+        })?;
+        self.get(actor, id)
+    }
+
+    pub fn preview(&self, actor: &Actor, id: Option<&ProjectId>, patch: ProjectPatch) -> Result<String> {
+        access::person(actor)?;
+        let index = self.engine.store.index();
+        let (id, mut project) = match id {
+            Some(id) => (id.clone(), access::project(&index, actor, id)?.clone()),
+            None => ("(new)".parse()?, Project::new("", self.engine.config.clock.now())),
+        };
+        self.apply(&index, &id, &mut project, patch)?;
+        self.engine.store.preview(&id, &project)
+    }
+
+    /// A folder, preset or provider that is gone may stay as it is; only a new choice is checked.
+    fn apply(&self, index: &Index, id: &ProjectId, project: &mut Project, patch: ProjectPatch) -> Result<()> {
+        if let Some(name) = patch.name {
+            project.name = text::required_line("name", "The name", &name)?;
+        }
+        if let Some(icon) = patch.icon {
+            project.icon = project::check_icon(&icon)?;
+        }
+        if let Some(description) = patch.description {
+            project.description = text::body("description", "The description", &description)?;
+        }
+        match patch.folder {
+            Some(FolderChoice::Custom { path }) if project.custom_path.as_ref() != Some(&path) => {
+                project.custom_path = Some(self.check_folder(&path)?.display().to_string());
+            }
+            Some(FolderChoice::Managed) => project.custom_path = None,
+            _ => {}
+        }
+        if let Some(preset) = patch.preset.filter(|preset| *preset != project.preset()) {
+            crate::presets::check_exists(index, &preset)?;
+            project.defaults.preset = Some(preset);
+        }
+        let defaults = &mut project.defaults;
+        let chosen =
+            patch.provider.map(|key| (!key.trim().is_empty()).then(|| provider::promote(key.trim())));
+        if let Some(key) = chosen.filter(|key| *key != defaults.provider.as_deref().map(provider::promote)) {
+            key.iter().try_for_each(|key| providers::usable(index, key).map(drop))?;
+            (defaults.provider, defaults.model) = (key, None);
+        }
+        if let Some(model) = patch.model {
+            defaults.model =
+                Some(text::line("model", "The model", &model)?).filter(|model| !model.is_empty());
+        }
+        if let Some(addon) = patch.system_addon {
+            defaults.system_addon = text::body("system_addon", "The addon", &addon)?;
+        }
+        project.permission_mode = patch.permission_mode.unwrap_or(project.permission_mode);
+        patch.board.map_or(Ok(()), |patch| board::apply(index, id, project, patch))
+    }
+
+    fn check_folder(&self, typed: &str) -> Result<PathBuf> {
+        let path = folder::from_typed(typed, self.engine.config.home.as_deref())?;
+        let refuse = |cause: &str| Error::invalid("folder", format!("{} {cause}", path.display()));
+        let real = fs::canonicalize(&path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => refuse("does not exist. Create it first, or choose another."),
+            _ => refuse(&format!("cannot be opened: {error}.")),
+        })?;
+        if !real.is_dir() {
+            return Err(refuse("is a file. Choose a folder."));
+        }
+        if fs::canonicalize(self.engine.store.root()).is_ok_and(|data| real.starts_with(data)) {
+            return Err(refuse("is inside Sconce’s data folder. Choose another, or a managed folder."));
+        }
+        Ok(path)
+    }
+
+    pub fn pin(&self, actor: &Actor, id: Option<ProjectId>) -> Result<()> {
+        let person = access::person(actor)?;
+        self.engine.write(actor, |tx| {
+            id.iter().try_for_each(|id| access::project(&tx.index(), actor, id).map(drop))?;
+            tx.update(&(), |settings: &mut Settings| {
+                let person =
+                    settings.person_mut(person).ok_or_else(|| Error::not_found("Name this user first."))?;
+                person.pinned_project = id;
+                Ok(())
+            })
+        })
+    }
+
+    pub fn trust_folder(&self, actor: &Actor, id: &ProjectId) -> Result<()> {
+        access::person(actor)?;
+        let folder = self.existing_folder(actor, id)?;
+        self.engine.write(actor, |tx| {
+            edit(tx, id, |project| {
+                project.trusted_folder = Some(folder.display().to_string());
+                Ok(())
+            })
+        })
+    }
+
+    pub fn deletion(&self, actor: &Actor, id: &ProjectId) -> Result<ProjectDeletion> {
+        access::person(actor)?;
+        let index = self.engine.store.index();
+        let project = access::project(&index, actor, id)?;
+        if is_protected(&index, id, project) {
+            let kind = if project.is_personal() { "a personal project" } else { "the default project" };
+            return Err(Error::forbidden(format!("“{}” is {kind}, so it cannot be deleted.", project.name)));
+        }
+        let fates: Vec<_> = index.tickets(id).map(|(key, _)| membership::note_fates(&index, &key)).collect();
+        let is_counted = |chat: &&SessionId| index.find_session(chat).is_some_and(is_listed);
+        Ok(ProjectDeletion {
+            tickets: count(fates.len()),
+            notes_deleted: fates.iter().map(|(own, _)| own).sum(),
+            notes_returned: fates.iter().map(|(_, returned)| returned).sum(),
+            chats: count(chats_in(&index, id).iter().filter(is_counted).count()),
+            trashes_files: self.engine.store.holds_files(&self.engine.store.managed_folder(id)),
+        })
+    }
+
+    pub fn delete(&self, actor: &Actor, id: &ProjectId) -> Result<()> {
+        self.deletion(actor, id)?;
+        let managed = self.engine.store.managed_folder(id);
+        self.engine.pool.end_where(|_, cwd| cwd.is_some_and(|cwd: &Path| cwd == managed));
+        self.engine.trash(&managed)?;
+        self.engine.write(actor, |tx| remove(tx, id))
+    }
+}
+
+fn chats_in(index: &Index, id: &ProjectId) -> Vec<SessionId> {
+    let own = index.sessions().filter(|(_, session)| session.project_id.as_ref() == Some(id));
+    own.map(|(chat, _)| chat.clone()).collect()
+}
+
+pub(crate) fn remove(tx: &mut Tx, id: &ProjectId) -> Result<()> {
+    let index = tx.index();
+    for chat in chats_in(&index, id) {
+        tx.update(&chat, |session: &mut Session| {
+            session.project_id = None;
+            Ok(())
+        })?;
+    }
+    index.tickets(id).try_for_each(|(key, _)| membership::dissolve(tx, &key))?;
+    tx.update(&(), |settings: &mut Settings| {
+        for person in &mut settings.people {
+            person.pinned_project.take_if(|pinned| pinned == id);
+        }
+        Ok(())
+    })?;
+    tx.delete_folder(Key::Project(id.clone()))
+}

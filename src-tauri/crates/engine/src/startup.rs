@@ -1,0 +1,122 @@
+//! What opening a data folder sets right before anyone uses it.
+
+use sconce_model::Result;
+use sconce_model::actor::Actor;
+use sconce_model::ids::{PersonId, ProjectId, SessionId};
+use sconce_model::note::NoteScope;
+use sconce_model::project::{DEFAULT_NAME, Project};
+use sconce_model::reply::Reply;
+use sconce_model::session::{Session, SessionStatus};
+use sconce_model::settings::{Automation, FORMAT_VERSION, Person, Settings};
+use sconce_model::text;
+use sconce_store::{Key, Store, Tx};
+
+use crate::pool::LiveReply;
+use crate::{Config, Engine, log_failure, membership, new_id, people, presets};
+
+pub(crate) struct Opened {
+    pub owner: PersonId,
+    /// It held data before Sconce first opened it.
+    pub is_foreign: bool,
+}
+
+pub(crate) fn prepare(store: &Store, config: &Config) -> Result<Opened> {
+    let now = || config.clock.now();
+    let holds_data = |store: &Store| {
+        let index = store.index();
+        !index.projects.is_empty() || index.sessions().next().is_some()
+    };
+    let is_foreign =
+        store.index().settings.format == 0 && (holds_data(store) || !store.workspaces()?.is_empty());
+    let adopt = |settings: &mut Settings| Ok(adopt(settings, &config.user_name, is_foreign));
+    let owner = store.write(&Actor::System, now, |tx| tx.upsert(&(), adopt))?.value;
+    store.migrate(now(), new_id)?;
+    store.write(&Actor::System, now, |tx| {
+        presets::ensure_default(tx)?;
+        ensure_default_project(tx)?;
+        people::ensure_personal_project(tx, &owner, "Personal")
+    })?;
+    Ok(Opened { owner, is_foreign })
+}
+
+fn adopt(settings: &mut Settings, user_name: &str, is_foreign: bool) -> PersonId {
+    if settings.format == 0 {
+        settings.format = FORMAT_VERSION;
+        settings.close_to_tray = true;
+    }
+    if is_foreign {
+        settings.automation = Automation::AwaitingReview;
+    }
+    let owner = settings.owner.get_or_insert_with(new_id).clone();
+    if settings.person(&owner).is_none() {
+        let name = text::required_line("name", "The name", user_name).unwrap_or_else(|_| "Owner".to_owned());
+        settings.people.push(Person::new(owner.clone(), name));
+    }
+    owner
+}
+
+fn ensure_default_project(tx: &mut Tx) -> Result<()> {
+    let mut settings: Settings = tx.get(&())?;
+    if let Some(id) = &settings.default_project
+        && tx.exists(&Key::Project(id.clone()))?
+    {
+        return Ok(());
+    }
+    let index = tx.index();
+    let by_wick = index.projects.iter().find(|(_, project)| project.name == DEFAULT_NAME);
+    let id: ProjectId = by_wick.map_or_else(new_id, |(id, _)| id.clone());
+    if by_wick.is_none() {
+        let description = "Where chats go that name no project.".to_owned();
+        let project = Project { description, ..Project::new(DEFAULT_NAME, tx.now()) };
+        tx.put(&id, &project)?;
+    }
+    settings.default_project = Some(id);
+    tx.put(&(), &settings)
+}
+
+/// Mends what a crash, or Wick, left in the chats that the pool does not have. Unless `keep_queue`,
+/// messages that were waiting become unsent: data from elsewhere starts no agent by itself.
+pub(crate) fn tidy_chats(engine: &Engine, keep_queue: bool) {
+    let chats: Vec<_> = engine.store.index().sessions().map(|(id, _)| id.clone()).collect();
+    for id in chats.iter().filter(|id| !engine.pool.has(id)) {
+        log_failure(store_unfinished_reply(engine, id).and_then(|()| settle(engine, id, keep_queue)));
+    }
+}
+
+fn store_unfinished_reply(engine: &Engine, id: &SessionId) -> Result<()> {
+    let Some(unfinished) = engine.store.unfinished_reply(id)? else { return Ok(()) };
+    let stored = engine.store.turns(id)?;
+    if unfinished.turn_id.is_some() && stored.iter().any(|turn| turn.turn_id == unfinished.turn_id) {
+        return engine.store.end_inflight(id);
+    }
+    let provider = engine.store.index().agent(id).map(|agent| agent.provider.clone()).unwrap_or_default();
+    let first_event = unfinished.events.first().map(|event| event.at).filter(|at| at.timestamp() > 0);
+    let mut live = LiveReply::new(&provider, first_event.unwrap_or_else(|| engine.config.clock.now()));
+    live.turn.turn_id = unfinished.turn_id.or(live.turn.turn_id);
+    live.reply = Reply::from_events(unfinished.events);
+    live.store(engine, id, true)
+}
+
+fn settle(engine: &Engine, id: &SessionId, keep_queue: bool) -> Result<()> {
+    let (is_stale, stranded_on) = {
+        let index = engine.store.index();
+        let session = index.session(id)?;
+        let is_queued = keep_queue && !session.pending_input.is_empty();
+        // Wick left a chat's notes behind, out of view, when it made a ticket from the chat.
+        let has_own_notes = index.notes(&NoteScope::Session(id.clone())).next().is_some();
+        (
+            session.status != SessionStatus::Idle && !is_queued,
+            index.ticket_of(id).filter(|_| has_own_notes).cloned(),
+        )
+    };
+    if !is_stale && stranded_on.is_none() {
+        return Ok(());
+    }
+    engine.write(&Actor::System, |tx| {
+        stranded_on.map_or(Ok(()), |ticket| membership::place(tx, id, Some(&ticket)))?;
+        tx.update(id, |session: &mut Session| {
+            session.status = if is_stale { SessionStatus::Idle } else { session.status };
+            Ok(())
+        })
+    })
+}

@@ -1,0 +1,154 @@
+//! Builds views for one caller, from one consistent look at the index.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use parking_lot::RwLockReadGuard;
+use sconce_model::actor::Actor;
+use sconce_model::board::BoardConfig;
+use sconce_model::due::Deadlines;
+use sconce_model::ids::{PersonId, ProjectId, SessionId, TicketKey};
+use sconce_model::note::NoteScope;
+use sconce_model::project::Project;
+use sconce_model::session::Session;
+use sconce_model::ticket::Ticket;
+use sconce_store::Index;
+
+use crate::views::{Activity, ChatBrief, ChatRow, PersonRef, ProjectRow, TicketView};
+use crate::{Engine, access};
+
+pub(crate) struct Viewer<'a> {
+    pub index: RwLockReadGuard<'a, Index>,
+    pub actor: &'a Actor,
+    activities: HashMap<SessionId, Activity>,
+}
+
+impl Engine {
+    pub(crate) fn viewer<'a>(&'a self, actor: &'a Actor) -> Viewer<'a> {
+        Viewer { activities: self.pool.activities(), index: self.store.index(), actor }
+    }
+
+    pub(crate) fn shown_path(&self, path: &Path) -> String {
+        sconce_model::folder::for_display(path, self.config.home.as_deref())
+    }
+}
+
+/// Archived chats and the child sessions of Wick's sub-agents stay out of lists and counts.
+pub(crate) fn is_listed(session: &Session) -> bool {
+    !session.archived && !session.is_child()
+}
+
+pub(crate) fn is_protected(index: &Index, id: &ProjectId, project: &Project) -> bool {
+    project.is_personal() || index.settings.default_project.as_ref() == Some(id)
+}
+
+pub(crate) fn is_pinned(index: &Index, id: &SessionId, session: &Session) -> bool {
+    index.project_of(session).is_some_and(|(_, project)| project.pinned_sessions.contains(id))
+}
+
+pub(crate) fn deadlines(index: &Index, key: &TicketKey, ticket: &Ticket, board: &BoardConfig) -> Deadlines {
+    Deadlines::of(ticket, board, !index.sessions_on(key).is_empty())
+}
+
+impl Viewer<'_> {
+    pub fn is_me(&self, person: Option<&PersonId>) -> bool {
+        self.index.settings.same_person(person, self.actor.person())
+    }
+
+    pub fn person(&self, id: &PersonId) -> PersonRef {
+        let settings = &self.index.settings;
+        PersonRef {
+            id: settings.canonical(id).clone(),
+            name: settings.name_of(Some(id)).to_owned(),
+            known: settings.person(id).is_some(),
+            is_me: self.is_me(Some(id)),
+        }
+    }
+
+    pub fn pinned_project(&self) -> Option<&ProjectId> {
+        self.index.settings.person(self.actor.person()?)?.pinned_project.as_ref()
+    }
+
+    pub fn chat_counts(&self) -> HashMap<&ProjectId, u32> {
+        let mut counts = HashMap::new();
+        let listed = self.index.sessions().filter(|(_, session)| is_listed(session));
+        for project in listed.filter_map(|(_, session)| session.project_id.as_ref()) {
+            *counts.entry(project).or_default() += 1;
+        }
+        counts
+    }
+
+    pub fn project_row(
+        &self,
+        id: &ProjectId,
+        project: &Project,
+        counts: &HashMap<&ProjectId, u32>,
+    ) -> ProjectRow {
+        ProjectRow {
+            id: id.clone(),
+            name: project.name.clone(),
+            icon: project.shown_icon().to_owned(),
+            chats: counts.get(id).copied().unwrap_or(0),
+            pinned: self.pinned_project() == Some(id),
+            protected: is_protected(&self.index, id, project),
+            tickets_enabled: project.ticket.enabled,
+        }
+    }
+
+    pub fn chat_row(&self, id: &SessionId, session: &Session) -> ChatRow {
+        let at_rest = if session.pending_input.is_empty() { Activity::Idle } else { Activity::Unsent };
+        ChatRow {
+            id: id.clone(),
+            title: session.title().to_owned(),
+            project: self.index.project_of(session).map(|(project, _)| project.clone()),
+            ticket: self.index.ticket_of(id).map(|key| key.id.clone()),
+            origin: session.origin.clone(),
+            began_by: session.user_id.clone(),
+            last_active: session.last_active,
+            activity: self.activities.get(id).cloned().unwrap_or(at_rest),
+            pinned: is_pinned(&self.index, id, session),
+            archived: session.archived,
+        }
+    }
+
+    /// Leaves out the chats that are gone, or that the caller may not see.
+    pub fn chat_rows<'i>(&self, ids: impl IntoIterator<Item = &'i SessionId>) -> Vec<ChatRow> {
+        let row = |id| Some(self.chat_row(id, access::chat(&self.index, self.actor, id).ok()?));
+        ids.into_iter().filter_map(row).collect()
+    }
+
+    pub fn chat_brief(&self, id: &SessionId) -> Option<ChatBrief> {
+        let session = access::chat(&self.index, self.actor, id).ok()?;
+        Some(ChatBrief { id: id.clone(), title: session.title().to_owned() })
+    }
+
+    /// The most recently active first.
+    pub fn chats_on(&self, key: &TicketKey) -> Vec<ChatRow> {
+        let is_own = |id: &&SessionId| self.index.find_session(id).is_some_and(|session| !session.is_child());
+        let mut chats = self.chat_rows(self.index.sessions_on(key).into_iter().filter(is_own));
+        chats.sort_by_key(|chat| std::cmp::Reverse(chat.last_active));
+        chats
+    }
+
+    pub fn ticket(&self, key: &TicketKey, ticket: &Ticket, board: &BoardConfig) -> TicketView {
+        let deadlines = deadlines(&self.index, key, ticket, board);
+        let missing =
+            board.fields.iter().filter(|field| field.required && ticket.field(&field.key).is_empty());
+        TicketView {
+            key: key.clone(),
+            title: ticket.title.clone(),
+            body: ticket.body.clone(),
+            status: ticket.status.clone(),
+            assignee: ticket.assignee().map(|id| self.person(id)),
+            fields: ticket.fields.clone(),
+            missing: missing.map(|field| field.key.clone()).collect(),
+            chats: self.chats_on(key),
+            counts: self.index.note_counts(&NoteScope::Ticket(key.clone())),
+            created_at: ticket.created_at,
+            updated_at: ticket.updated_at,
+            followup_at: deadlines.followup,
+            auto_resolve_at: deadlines.auto_resolve,
+            auto_resolved_at: ticket.auto_resolved_at,
+        }
+    }
+}

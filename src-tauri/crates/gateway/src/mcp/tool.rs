@@ -1,0 +1,86 @@
+//! A tool is a struct of arguments. Its doc comments are what the model reads.
+
+use std::str::FromStr;
+
+use rmcp::model::{Tool, ToolAnnotations};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use sconce_engine::Engine;
+use sconce_model::actor::Actor;
+use sconce_model::tools::AgentTool;
+use sconce_model::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effect {
+    Reads,
+    Adds,
+    /// Doing it twice is the same as once, and it can be undone.
+    Toggles,
+    /// Overwrites or removes what was there.
+    Destroys,
+}
+
+pub(super) trait Call: DeserializeOwned + JsonSchema {
+    const TOOL: AgentTool;
+    const EFFECT: Effect;
+
+    fn run(self, engine: &Engine, actor: &Actor) -> Result<Value>;
+}
+
+pub(super) struct Entry {
+    pub tool: AgentTool,
+    pub definition: Tool,
+    pub call: fn(&Engine, &Actor, Value) -> Result<Value>,
+}
+
+pub(super) fn entry<C: Call>() -> Entry {
+    // Model providers differ on references, formats and nullable types, so none is used.
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
+        .with_transform(RecursiveTransform(make_plain));
+    let mut schema = settings.into_generator().into_root_schema_for::<C>();
+    schema.remove("title");
+    let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
+    let hints = ToolAnnotations::new()
+        .read_only(C::EFFECT == Effect::Reads)
+        .destructive(C::EFFECT == Effect::Destroys)
+        .idempotent(C::EFFECT != Effect::Adds)
+        .open_world(false);
+    let name = json!(C::TOOL).as_str().unwrap_or_default().to_owned();
+    let definition = Tool::new(name, description.unwrap_or_default(), schema.ensure_object().clone());
+    Entry { tool: C::TOOL, definition: definition.with_annotations(hints), call: call::<C> }
+}
+
+fn make_plain(schema: &mut Schema) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    schema.retain(|keyword, value| keyword != "format" && !value.is_null());
+    for keyword in ["type", "enum"] {
+        if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
+            choices.retain(|choice| !choice.is_null() && choice != "null");
+        }
+    }
+    if let Some(Value::Array(types)) = schema.get("type") {
+        schema["type"] = types[0].clone();
+    }
+    if let Some(Value::String(text)) = schema.get_mut("description") {
+        *text = text.replace('\n', " ");
+    }
+}
+
+fn call<C: Call>(engine: &Engine, actor: &Actor, arguments: Value) -> Result<Value> {
+    let arguments: C = serde_path_to_error::deserialize(arguments)
+        .map_err(|error| Error::invalid("arguments", format!("The arguments do not fit: {error}.")))?;
+    arguments.run(engine, actor)
+}
+
+/// Models often pass a blank for an argument that they do not need.
+pub(super) fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+pub(super) fn id<Id: FromStr<Err = Error>>(text: Option<String>) -> Result<Option<Id>> {
+    given(text).map(|text| text.trim().parse()).transpose()
+}

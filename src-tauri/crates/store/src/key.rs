@@ -1,0 +1,133 @@
+//! Where each record lives. Everything under `agents/` has Wick's layout.
+
+use std::path::{Path, PathBuf};
+
+use sconce_model::ids::{NoteId, PresetName, ProjectId, SessionId, TicketKey};
+use sconce_model::note::{Note, NoteScope};
+use sconce_model::project::Project;
+use sconce_model::session::{Session, SessionAgents};
+use sconce_model::settings::{Secrets, Settings};
+use sconce_model::ticket::Ticket;
+use sconce_model::{Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// One file that changes go through the log for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Key {
+    Settings,
+    Secrets,
+    Preset(PresetName),
+    Project(ProjectId),
+    Ticket(TicketKey),
+    Session(SessionId),
+    Agents(SessionId),
+    Note(NoteScope, NoteId),
+}
+
+impl Key {
+    pub(crate) fn path(&self, root: &Path) -> PathBuf {
+        match self {
+            Self::Settings => root.join("settings.json"),
+            Self::Secrets => root.join("secrets.json"),
+            Self::Preset(name) => shelf(root, PRESETS).join(name.as_str()).join("agent.md"),
+            Self::Project(id) => project_folder(root, id).join("meta.json"),
+            Self::Ticket(key) => ticket_folder(root, key).join("ticket.json"),
+            Self::Session(id) => session_folder(root, id).join("meta.json"),
+            Self::Agents(id) => session_folder(root, id).join("agents.json"),
+            Self::Note(scope, id) => notes_folder(root, scope).join(format!("{id}.json")),
+        }
+    }
+
+    /// The keys with which Wick expects a new file to name itself.
+    pub(crate) fn identity(&self) -> Value {
+        match self {
+            Self::Project(id) => json!({ "id": id }),
+            Self::Ticket(key) => json!({ "id": key.id, "project_id": key.project }),
+            Self::Note(_, id) => json!({ "id": id }),
+            _ => json!({}),
+        }
+    }
+
+    pub fn missing(&self) -> Error {
+        Error::not_found(match self {
+            Self::Settings | Self::Secrets => {
+                "Sconce’s settings are missing from the data folder.".to_owned()
+            }
+            Self::Preset(name) => format!("There is no preset named “{name}”."),
+            Self::Project(id) => format!("There is no project “{id}”. It may have been deleted."),
+            Self::Ticket(key) => format!("There is no ticket {} in this project.", key.id),
+            Self::Session(id) | Self::Agents(id) => {
+                format!("There is no chat “{id}”. It may have been deleted.")
+            }
+            Self::Note(_, id) => format!("There is no note “{id}” here. It may have moved with its chat."),
+        })
+    }
+
+    pub(crate) fn found<T>(&self, record: Option<T>) -> Result<T> {
+        record.ok_or_else(|| self.missing())
+    }
+}
+
+pub(crate) const PRESETS: &str = "presets";
+pub(crate) const PROJECTS: &str = "projects";
+pub(crate) const SESSIONS: &str = "sessions";
+pub(crate) const WORKSPACES: &str = "workspaces";
+
+pub(crate) fn shelf(root: &Path, name: &str) -> PathBuf {
+    root.join("agents").join(name)
+}
+
+pub(crate) fn project_folder(root: &Path, id: &ProjectId) -> PathBuf {
+    shelf(root, PROJECTS).join(id.as_str())
+}
+
+pub(crate) fn tickets_folder(root: &Path, id: &ProjectId) -> PathBuf {
+    project_folder(root, id).join("tickets")
+}
+
+pub(crate) fn ticket_folder(root: &Path, key: &TicketKey) -> PathBuf {
+    tickets_folder(root, &key.project).join(key.id.as_str())
+}
+
+pub(crate) fn session_folder(root: &Path, id: &SessionId) -> PathBuf {
+    shelf(root, SESSIONS).join(id.as_str())
+}
+
+pub(crate) fn notes_folder(root: &Path, scope: &NoteScope) -> PathBuf {
+    match scope {
+        NoteScope::Ticket(key) => ticket_folder(root, key).join("notes"),
+        NoteScope::Session(id) => session_folder(root, id).join("notes"),
+    }
+}
+
+/// A JSON file's typed content.
+pub trait Record: Serialize + DeserializeOwned + Default {
+    type Id;
+
+    fn key(id: &Self::Id) -> Key;
+}
+
+macro_rules! records {
+    ($($record:ty: $id:ty = $key:expr;)*) => {$(
+        impl Record for $record {
+            type Id = $id;
+
+            fn key(id: &Self::Id) -> Key {
+                $key(id.clone())
+            }
+        }
+    )*};
+}
+
+records! {
+    Settings: () = |()| Key::Settings;
+    Secrets: () = |()| Key::Secrets;
+    Project: ProjectId = Key::Project;
+    Ticket: TicketKey = Key::Ticket;
+    Session: SessionId = Key::Session;
+    SessionAgents: SessionId = Key::Agents;
+    Note: (NoteScope, NoteId) = |(scope, id)| Key::Note(scope, id);
+}

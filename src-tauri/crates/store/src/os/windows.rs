@@ -1,0 +1,44 @@
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::os::windows::fs::{symlink_dir, symlink_file};
+use std::path::Path;
+use std::time::Duration;
+
+const SHARING_VIOLATION: i32 = 32;
+
+/// Virus scanners, indexers and editors hold a file for a moment, and the rename fails meanwhile.
+pub fn replace(staged: &Path, path: &Path) -> io::Result<()> {
+    let is_held = |error: &io::Error| {
+        error.kind() == ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION)
+    };
+    for wait_ms in [5, 20, 50, 125, 300, 500, 1000] {
+        match fs::rename(staged, path) {
+            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(wait_ms)),
+            result => return result,
+        }
+    }
+    fs::rename(staged, path)
+}
+
+/// NTFS journals a folder's entries itself.
+pub fn sync_folder(_folder: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// Flushing needs write access, which a read-only file does not give.
+pub fn sync_file(path: &Path) -> io::Result<()> {
+    if fs::metadata(path)?.permissions().readonly() {
+        return Ok(());
+    }
+    OpenOptions::new().write(true).open(path)?.sync_all()
+}
+
+/// A folder in the user's profile inherits an owner-only access list.
+pub fn make_private(_folder: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn copy_link(link: &Path, copy: &Path) -> io::Result<()> {
+    let target = fs::read_link(link)?;
+    if link.is_dir() { symlink_dir(target, copy) } else { symlink_file(target, copy) }
+}

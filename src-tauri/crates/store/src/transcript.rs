@@ -1,0 +1,135 @@
+//! A chat's conversation, its tool traces, and the log of its running turn.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use sconce_model::Result;
+use sconce_model::ids::SessionId;
+use sconce_model::transcript::{TraceEvent, Turn};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::files::{self, Appender};
+use crate::{Store, encoding, key};
+
+/// From this size a payload gets a file of its own, so that the trace's index stays quick to read.
+const LARGE_PAYLOAD: usize = 10 * 1024;
+
+fn conversation_path(root: &Path, session: &SessionId) -> PathBuf {
+    key::session_folder(root, session).join("conversation.jsonl")
+}
+
+pub(crate) fn open(root: &Path, session: &SessionId) -> Result<Appender> {
+    files::create_folder(&key::session_folder(root, session))?;
+    Appender::open(&conversation_path(root, session))
+}
+
+pub(crate) fn append(file: &mut Appender, session: &SessionId, turn: &Turn) -> Result<()> {
+    if file.length()? == 0 {
+        let header = json!({ "_meta": { "version": 1, "format": "wick-conv-v1", "session": session } });
+        file.append(&files::line_of(&header))?;
+    }
+    file.append(&files::line_of(turn))?;
+    file.sync()
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct TraceIndex {
+    turn_id: String,
+    events: Vec<TraceEvent>,
+}
+
+/// The log of a running turn. It is not synced: it guards against a crash of the app.
+pub struct Inflight(Appender);
+
+impl Inflight {
+    pub fn append(&mut self, event: &TraceEvent) -> Result<()> {
+        self.0.append(&files::line_of(event))
+    }
+}
+
+pub struct UnfinishedReply {
+    /// Wick's logs do not say.
+    pub turn_id: Option<String>,
+    pub events: Vec<TraceEvent>,
+}
+
+/// Ids come from files, and become names of files.
+fn is_plain(id: &str) -> bool {
+    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+impl Store {
+    /// In the order in which they were logged.
+    pub fn turns(&self, session: &SessionId) -> Result<Vec<Turn>> {
+        files::read_lines(&conversation_path(&self.root, session))
+    }
+
+    fn trace_folder(&self, session: &SessionId, turn_id: &str) -> PathBuf {
+        key::session_folder(&self.root, session).join("thinking").join(turn_id)
+    }
+
+    /// Call before the turn is appended, so that a turn never names a trace that is not there.
+    pub fn write_trace(&self, session: &SessionId, turn_id: &str, mut events: Vec<TraceEvent>) -> Result<()> {
+        let folder = self.trace_folder(session, turn_id);
+        for event in &mut events {
+            let size = event.text.len() + event.tool_input.len();
+            if size >= LARGE_PAYLOAD {
+                files::write_synced(
+                    &folder.join(format!("{}.json", event.event_id)),
+                    &files::line_of(event),
+                )?;
+                (event.text, event.tool_input) = Default::default();
+                (event.large, event.size) = (true, size);
+            }
+        }
+        let index = TraceIndex { turn_id: turn_id.to_owned(), events };
+        files::replace(&folder.join("index.json"), &files::line_of(&index))
+    }
+
+    /// With large payloads read back in.
+    pub fn trace(&self, session: &SessionId, turn: &Turn) -> Result<Vec<TraceEvent>> {
+        let Some(turn_id) = turn.turn_id.as_deref().filter(|id| turn.has_trace && is_plain(id)) else {
+            return Ok(turn.events.clone());
+        };
+        let folder = self.trace_folder(session, turn_id);
+        let index: Option<TraceIndex> = files::read_json(&folder.join("index.json"))?;
+        let mut events = index.map_or_else(|| turn.events.clone(), |index| index.events);
+        for event in events.iter_mut().filter(|event| event.large && is_plain(&event.event_id)) {
+            let path = folder.join(format!("{}.json", event.event_id));
+            let payload: TraceEvent = files::read_json(&path)?.unwrap_or_default();
+            (event.text, event.tool_input) = (payload.text, payload.tool_input);
+        }
+        Ok(events)
+    }
+
+    fn inflight_path(&self, session: &SessionId) -> PathBuf {
+        key::session_folder(&self.root, session).join("inflight.jsonl")
+    }
+
+    pub fn begin_inflight(&self, session: &SessionId, turn_id: &str) -> Result<Inflight> {
+        let mut file = Appender::open(&self.inflight_path(session))?;
+        let meta =
+            json!({ "version": 1, "format": "wick-inflight-v1", "session": session, "turn_id": turn_id });
+        file.append(&files::line_of(&json!({ "_meta": meta })))?;
+        Ok(Inflight(file))
+    }
+
+    pub fn end_inflight(&self, session: &SessionId) -> Result<()> {
+        files::remove_file(&self.inflight_path(session))
+    }
+
+    /// What a turn had said when the app died.
+    pub fn unfinished_reply(&self, session: &SessionId) -> Result<Option<UnfinishedReply>> {
+        let path = self.inflight_path(session);
+        let Ok(file) = File::open(&path) else { return Ok(None) };
+        let header = BufReader::new(file).lines().next().and_then(|line| encoding::parse(&line.ok()?).ok());
+        let turn_id = header.and_then(|header| Some(header["_meta"]["turn_id"].as_str()?.to_owned()));
+        Ok(Some(UnfinishedReply {
+            turn_id: turn_id.filter(|id| is_plain(id)),
+            events: files::read_lines(&path)?,
+        }))
+    }
+}

@@ -1,0 +1,165 @@
+//! One change in the making. It reads files, not the index, and sees its own writes.
+
+use std::collections::BTreeMap;
+
+use parking_lot::RwLockReadGuard;
+use sconce_model::Result;
+use sconce_model::ids::{NoteId, PresetName, ProjectId, SessionId};
+use sconce_model::note::{Note, NoteScope};
+use sconce_model::project::Project;
+use sconce_model::time::Time;
+use sconce_model::transcript::Turn;
+
+use crate::key::{self, Key, Record};
+use crate::log::Edit;
+use crate::{Index, Store, encoding, files};
+
+pub struct Tx<'a> {
+    store: &'a Store,
+    now: Time,
+    files: BTreeMap<Key, Edit>,
+    removed: Vec<Key>,
+    turns: Vec<(SessionId, Turn)>,
+}
+
+pub(crate) struct Draft {
+    pub at: Time,
+    pub edits: Vec<Edit>,
+    pub removed: Vec<Key>,
+    pub turns: Vec<(SessionId, Turn)>,
+}
+
+impl<'a> Tx<'a> {
+    pub(crate) fn new(store: &'a Store, now: Time) -> Self {
+        Self { store, now, files: BTreeMap::new(), removed: Vec::new(), turns: Vec::new() }
+    }
+
+    pub(crate) fn into_draft(self) -> Draft {
+        let edits = self.files.into_values().filter(|edit| edit.before != edit.after).collect();
+        Draft { at: self.now, edits, removed: self.removed, turns: self.turns }
+    }
+
+    pub(crate) fn files_read(&self) -> impl Iterator<Item = (&Key, &Option<String>)> {
+        self.files.values().map(|edit| (&edit.key, &edit.before))
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    /// As it was before this change. No other write can happen meanwhile.
+    pub fn index(&self) -> RwLockReadGuard<'a, Index> {
+        self.store.index()
+    }
+
+    fn text(&mut self, key: &Key) -> Result<&mut Option<String>> {
+        if !self.files.contains_key(key) {
+            let text = files::read(&key.path(&self.store.root))?;
+            self.files.insert(key.clone(), Edit { key: key.clone(), before: text.clone(), after: text });
+        }
+        Ok(&mut self.files.get_mut(key).expect("just inserted").after)
+    }
+
+    pub fn find<R: Record>(&mut self, id: &R::Id) -> Result<Option<R>> {
+        let key = R::key(id);
+        let decoded = self.text(&key)?.as_deref().map(encoding::decode).transpose();
+        decoded.map_err(|cause| files::damaged(&key.path(&self.store.root), cause))
+    }
+
+    pub fn get<R: Record>(&mut self, id: &R::Id) -> Result<R> {
+        R::key(id).found(self.find(id)?)
+    }
+
+    /// True of a damaged file too.
+    pub fn exists(&mut self, key: &Key) -> Result<bool> {
+        Ok(self.text(key)?.is_some())
+    }
+
+    pub fn put<R: Record>(&mut self, id: &R::Id, record: &R) -> Result<()> {
+        let key = R::key(id);
+        let path = key.path(&self.store.root);
+        let text = self.text(&key)?;
+        let rewritten = encoding::rewrite(&key, text.as_deref(), record);
+        *text = Some(rewritten.map_err(|cause| files::damaged(&path, cause))?);
+        Ok(())
+    }
+
+    pub fn update<R: Record, T>(&mut self, id: &R::Id, edit: impl FnOnce(&mut R) -> Result<T>) -> Result<T> {
+        let mut record = self.get(id)?;
+        let value = edit(&mut record)?;
+        self.put(id, &record).map(|()| value)
+    }
+
+    /// For a file whose absence means "empty".
+    pub fn upsert<R: Record, T>(&mut self, id: &R::Id, edit: impl FnOnce(&mut R) -> Result<T>) -> Result<T> {
+        let mut record = self.find(id)?.unwrap_or_default();
+        let value = edit(&mut record)?;
+        self.put(id, &record).map(|()| value)
+    }
+
+    pub fn delete(&mut self, key: &Key) -> Result<()> {
+        key.found(self.text(key)?.take()).map(drop)
+    }
+
+    /// Deletes a project, ticket, chat or preset with all that is in its folder.
+    pub fn delete_folder(&mut self, key: Key) -> Result<()> {
+        self.delete(&key)?;
+        self.removed.push(key);
+        Ok(())
+    }
+
+    /// The notes that were in the scope before this change and still are. Damaged ones are left out.
+    pub fn notes(&mut self, scope: &NoteScope) -> Result<Vec<(NoteId, Note)>> {
+        let ids: Vec<NoteId> = files::list(&key::notes_folder(&self.store.root, scope), ".json")?;
+        let readable = |id: NoteId| Some((id.clone(), self.find(&(scope.clone(), id)).ok()??));
+        Ok(ids.into_iter().filter_map(readable).collect())
+    }
+
+    /// The note keeps its id, its times and its unknown keys, and remembers the chat that it goes with.
+    pub fn move_note(
+        &mut self,
+        id: &NoteId,
+        from: &NoteScope,
+        to: &NoteScope,
+        chat: &SessionId,
+    ) -> Result<()> {
+        let text = self.text(&Key::Note(from.clone(), id.clone()))?.take();
+        *self.text(&Key::Note(to.clone(), id.clone()))? = text;
+        let now = self.now;
+        self.update(&(to.clone(), id.clone()), |note: &mut Note| {
+            note.source_session_id = Some(chat.clone());
+            note.moved_at = Some(now);
+            Ok(())
+        })
+    }
+
+    pub fn preset(&mut self, name: &PresetName) -> Result<Option<String>> {
+        Ok(self.text(&Key::Preset(name.clone()))?.as_deref().map(encoding::decode_preset))
+    }
+
+    pub fn put_preset(&mut self, name: &PresetName, text: &str) -> Result<()> {
+        *self.text(&Key::Preset(name.clone()))? = Some(format!("{text}\n"));
+        Ok(())
+    }
+
+    /// Transcripts are outside the log: the turn is synced first, and taken back if the change fails.
+    pub fn append_turn(&mut self, session: &SessionId, turn: Turn) -> Result<()> {
+        let key = Key::Session(session.clone());
+        key.found(self.text(&key)?.as_ref())?;
+        self.turns.push((session.clone(), turn));
+        Ok(())
+    }
+}
+
+impl Store {
+    /// The text that saving `project` would write, with secrets masked.
+    pub fn preview(&self, id: &ProjectId, project: &Project) -> Result<String> {
+        let key = Key::Project(id.clone());
+        let path = key.path(&self.root);
+        let text = encoding::rewrite(&key, files::read(&path)?.as_deref(), project);
+        let mut value =
+            text.and_then(|text| encoding::parse(&text)).map_err(|cause| files::damaged(&path, cause))?;
+        encoding::mask_secrets(&mut value, false);
+        Ok(encoding::pretty(&value))
+    }
+}
