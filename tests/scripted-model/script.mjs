@@ -97,7 +97,7 @@ function toolCall({ verb, rest }, tools) {
   if (verb !== 'TOOL')
     return call(among(SHELL_TOOLS), (name) => SHELL_TOOLS[name](rest, verb === 'BACKGROUND'));
   const isWanted = ({ name, namespace = '' }) =>
-    new RegExp(`sconce_*${first}$`).test(namespace + name);
+    new RegExp(`sconce(_chat)?_*${first}$`).test(namespace + name);
   return call(tools.find(isWanted), () => JSON.parse(remainder || '{}'));
 }
 

@@ -30,7 +30,8 @@ impl From<String> for Problem {
     }
 }
 
-/// The CLI runs in a new folder under `scratch`, which is removed afterwards, so probes may share `scratch`.
+/// The CLI runs in `scratch`, which is created and left as it was. Probes may share it, and should:
+/// Gemini keeps a record of each folder that it has run in.
 pub async fn probe(cli: &Cli, scratch: &Path) -> Health {
     let program = Program::of(cli.kind);
     let binary = match locate(cli) {
@@ -43,16 +44,16 @@ pub async fn probe(cli: &Cli, scratch: &Path) -> Health {
     let (path, mut version) = (Some(binary.to_string_lossy().into_owned()), None);
     let examine = async {
         let folder = scratch.join(format!("probe-{}", uuid::Uuid::new_v4().simple()));
-        let scratch = Scratch::create(&folder)
+        let files = Scratch::create(&folder)
             .map_err(|error| format!("Could not write to {}: {error}", folder.display()))?;
-        let bare = Invocation::new(binary, cli, scratch.path());
+        let bare = Invocation::new(binary, cli, files.path().parent().unwrap_or(scratch));
         if cli.kind != ProviderKind::Acp {
             version = Some(read_version(&program, &bare).await?);
             if let Some(lacking) = lacking(&program, &bare).await {
                 return Err(Problem::TooOld(lacking));
             }
         }
-        check_login(cli, &bare, &scratch, &mut version).await
+        check_login(cli, &bare, &files, &mut version).await
     };
     let silent = || format!("{} did not answer within {} seconds.", program.name, LIMIT.as_secs());
     let (state, problem, fix) = match timeout(LIMIT, examine).await.unwrap_or_else(|_| Err(silent().into())) {
@@ -112,7 +113,7 @@ async fn check_login(
             let mut invocation = bare.with_args(&cli.args);
             acp::configure(cli.kind, "", PermissionMode::Ask, scratch, &mut invocation)
                 .map_err(|error| format!("Could not write to {}: {error}", scratch.path().display()))?;
-            let session = json!({"cwd": scratch.path().to_string_lossy(), "mcpServers": []});
+            let session = json!({"cwd": bare.cwd.to_string_lossy(), "mcpServers": []});
             let requests = [("initialize", acp::initialize_params()), ("session/new", session)];
             let [agent, _] = exchange(&program, &invocation, requests).await?;
             *version = version.take().or(agent["agentInfo"]["version"].as_str().map(Into::into));

@@ -37,9 +37,16 @@ pub(crate) fn configure(
 ) -> io::Result<()> {
     match kind {
         ProviderKind::Gemini => {
-            scratch.write("GEMINI.md", system_prompt)?;
+            // Outside a code fence it would take each `@word` for a file to import.
+            let longest_run = system_prompt.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+            let fence = "`".repeat(longest_run + 3);
+            scratch.write(
+                "GEMINI.md",
+                &format!("Follow these instructions:\n{fence}\n{system_prompt}\n{fence}\n"),
+            )?;
+            invocation.add(["--acp", "--approval-mode", "default"]);
             // In a folder that it does not trust, it drops Sconce's tools without a word.
-            invocation.add(["--acp", "--skip-trust", "--include-directories"]);
+            invocation.add(["--skip-trust", "--include-directories"]);
             invocation.add([scratch.path()]);
             environment::set(&mut invocation.environment, "GEMINI_CLI_NO_RELAUNCH", "true");
         }
@@ -90,6 +97,7 @@ pub(super) struct Acp {
     session: String,
     /// ACP has no system prompt, so an agent that Sconce cannot configure gets it with the first message.
     unsent_instructions: Option<String>,
+    slash_commands: Vec<String>,
     reports: HashMap<String, Report>,
     background: HashMap<String, Branch>,
 }
@@ -106,6 +114,7 @@ impl Acp {
             ready: false,
             session: String::new(),
             unsent_instructions: in_message.then(|| launch.system_prompt.clone()),
+            slash_commands: Vec::new(),
             reports: HashMap::new(),
             background: HashMap::new(),
         }
@@ -186,6 +195,12 @@ impl Acp {
 
     fn update(&mut self, update: &Value, chat: &mut Chat) {
         match string(&update["sessionUpdate"]) {
+            "available_commands_update" => {
+                let commands = items(&update["availableCommands"]).iter();
+                self.slash_commands = commands.map(|command| string(&command["name"]).into()).collect();
+            }
+            // The replay of a loaded conversation.
+            _ if !chat.in_turn() => {}
             "agent_message_chunk" => chat.text(string(&update["content"]["text"])),
             "agent_thought_chunk" => chat.thinking(string(&update["content"]["text"])),
             "tool_call" | "tool_call_update" => {
@@ -236,7 +251,11 @@ impl Driver for Acp {
     }
 
     fn prompt(&mut self, text: &str, chat: &mut Chat) {
-        let instructions = self.unsent_instructions.take();
+        // opencode drops a message that starts with a slash, such as a path, unless it names a command.
+        let command = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+        let is_unknown = command.is_some_and(|name| !self.slash_commands.iter().any(|known| known == name));
+        let as_text = is_unknown.then(|| "What follows is a message, not a command.".to_owned());
+        let instructions = self.unsent_instructions.take().or(as_text);
         let instructions =
             instructions.map(|text| format!("<sconce-instructions>\n{text}\n</sconce-instructions>\n\n"));
         let blocks = instructions.as_deref().into_iter().chain([text]);
@@ -249,7 +268,7 @@ impl Driver for Acp {
         match self.calls.classify(message) {
             Some(Incoming::Reply(purpose, reply)) => self.reply(purpose, reply, chat),
             Some(Incoming::Notification { method: "session/update", params }) => {
-                if chat.in_turn() && params["sessionId"] == *self.session {
+                if params["sessionId"] == *self.session {
                     self.update(&params["update"], chat);
                 }
             }

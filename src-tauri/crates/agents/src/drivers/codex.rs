@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use sconce_model::agent::{BackgroundCommand, ProviderKind};
 use serde_json::{Value, json};
 
-use super::{Driver, SERVER, codex_items};
+use super::codex_items::{self, SPARE_SERVER, is_our_server};
+use super::{Driver, SERVER};
 use crate::chat::Chat;
 use crate::program::Program;
 use crate::rpc::{self, Calls, Incoming};
@@ -24,6 +25,7 @@ pub(crate) fn initialize_params() -> Value {
 
 enum Purpose {
     Initialize,
+    ReadConfig,
     OpenThread,
     RenewInstructions,
     StartTurn,
@@ -70,8 +72,10 @@ impl Codex {
         chat.send(self.calls.request(purpose, method, params));
     }
 
-    fn open_thread(&mut self, chat: &mut Chat) {
+    fn open_thread(&mut self, config: &Value, chat: &mut Chat) {
         let launch = &self.launch;
+        let name_is_taken = config["mcp_servers"][SERVER].is_object();
+        let server = if name_is_taken { SPARE_SERVER } else { SERVER };
         // Approval is the gate, as on the other CLIs. The sandbox would leave empty folders in the project.
         let mut params = json!({
             "model": super::model(launch),
@@ -79,12 +83,15 @@ impl Codex {
             "approvalPolicy": "untrusted",
             "approvalsReviewer": "user",
             "sandbox": "danger-full-access",
-            "config": {format!("mcp_servers.{SERVER}"): {
+            "config": {format!("mcp_servers.{server}"): {
                 "url": launch.tools.url,
                 "http_headers": {"Authorization": super::authorization(&launch.tools)},
                 "default_tools_approval_mode": "approve",
             }},
         });
+        if name_is_taken {
+            params["config"][format!("mcp_servers.{SERVER}.enabled")] = false.into();
+        }
         // Given a `cwd` at the start of a thread, Codex would mark it as trusted in the user's config.toml.
         let mut method = "thread/start";
         if let Some(resume) = &launch.resume {
@@ -111,8 +118,10 @@ impl Codex {
         match (purpose, reply) {
             (Purpose::Initialize, Ok(_)) => {
                 chat.send(rpc::notification("initialized", json!({})));
-                self.open_thread(chat);
+                let params = json!({"cwd": self.launch.cwd.to_string_lossy()});
+                chat.send(self.calls.request(Purpose::ReadConfig, "config/read", params));
             }
+            (Purpose::ReadConfig, Ok(result)) => self.open_thread(&result["config"], chat),
             (Purpose::OpenThread, Ok(result)) => {
                 self.thread = string(&result["thread"]["id"]).into();
                 self.ready = !resuming;
@@ -142,7 +151,7 @@ impl Codex {
             self.processes.insert(id.into(), command["processId"].clone());
             if chat.open_call(id).is_some() && (chat.interrupting || *outcome == Outcome::Interrupted) {
                 self.stop_background(id, chat);
-            } else {
+            } else if self.open_items.contains_key(id) {
                 chat.tool_finished(id, "Still running in the background.".into(), false);
                 listed.push(BackgroundCommand { id: id.into(), command: string(&command["command"]).into() });
             }
@@ -165,7 +174,7 @@ impl Codex {
             "item/started" => _ = self.open_items.insert(item_id.into(), item.clone()),
             "item/completed" => _ = self.open_items.remove(item_id),
             "serverRequest/resolved" => chat.withdraw(&params["requestId"].to_string()),
-            "mcpServer/startupStatus/updated" if params["name"] == SERVER => {
+            "mcpServer/startupStatus/updated" if is_our_server(&params["name"]) => {
                 chat.set_tools_available(params["status"] != "failed");
             }
             _ => {}
@@ -189,9 +198,8 @@ impl Codex {
             "item/reasoning/summaryPartAdded" if params["summaryIndex"] != 0 => chat.thinking("\n\n"),
             "item/started" if item["type"] == "agentMessage" => chat.new_paragraph(),
             "item/completed" if item["type"] == "agentMessage" => {
-                if !self.streamed_items.remove(item_id) {
-                    chat.text(string(&item["text"]));
-                }
+                let was_streamed = self.streamed_items.remove(item_id);
+                chat.text(if was_streamed { "" } else { string(&item["text"]) });
             }
             "item/started" => codex_items::started(item, chat),
             "item/completed" => {

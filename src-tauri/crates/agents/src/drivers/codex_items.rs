@@ -8,6 +8,14 @@ use crate::chat::{Chat, Question};
 use crate::rpc;
 use crate::text::{self, items, string};
 
+/// Codex would merge Sconce's server with one of the same name in the user's configuration, and then
+/// refuse the mixture. So theirs is switched off for the thread, and Sconce's takes this name.
+pub(super) const SPARE_SERVER: &str = "sconce_chat";
+
+pub(super) fn is_our_server(name: &Value) -> bool {
+    name == SERVER || name == SPARE_SERVER
+}
+
 pub(super) fn started(item: &Value, chat: &mut Chat) {
     if let Some(call) = tool_call(item) {
         chat.tool_called(call);
@@ -35,7 +43,7 @@ fn tool_call(item: &Value) -> Option<ToolCall> {
     let (name, kind, subject) = match string(&item["type"]) {
         "commandExecution" => ("shell".into(), ToolKind::Shell, script(string(&item["command"]))),
         "fileChange" => ("apply_patch".into(), ToolKind::Edit, edited_paths(item).join(", ")),
-        "mcpToolCall" if item["server"] == SERVER => (tool.into(), ToolKind::Sconce, String::new()),
+        "mcpToolCall" if is_our_server(&item["server"]) => (tool.into(), ToolKind::Sconce, String::new()),
         "mcpToolCall" => (format!("{}.{tool}", string(&item["server"])), ToolKind::Other, String::new()),
         "webSearch" => ("web_search".into(), ToolKind::Search, string(&item["query"]).into()),
         "imageView" => ("view_image".into(), ToolKind::Read, string(&item["path"]).into()),
@@ -102,7 +110,7 @@ pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -
         }
         "mcpServer/elicitation/request" if params["_meta"]["codex_approval_kind"] == "mcp_tool_call" => {
             let server = string(&params["serverName"]);
-            let kind = if server == SERVER { ToolKind::Sconce } else { ToolKind::Other };
+            let kind = if is_our_server(&params["serverName"]) { ToolKind::Sconce } else { ToolKind::Other };
             let call = call(server, kind, string(&params["message"]).into(), &params["_meta"]["tool_params"]);
             (call, (json!({"action": "accept", "content": {}}), json!({"action": "decline"})))
         }

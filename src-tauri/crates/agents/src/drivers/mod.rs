@@ -1,4 +1,4 @@
-//! One translator for each protocol. None reads a pipe or a clock.
+//! One translator for each protocol. None reads a pipe or a clock, or waits.
 
 pub(crate) mod acp;
 mod acp_tools;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use sconce_agents::{Outcome, probe};
+use sconce_agents::{Cli, Outcome, probe};
 use sconce_model::agent::{HealthState, PermissionMode, ProviderKind};
 
 use crate::rig::Rig;
@@ -26,6 +26,8 @@ async fn tells_logged_in_from_logged_out(kind: ProviderKind) {
         let config = fs::read_to_string(&path).unwrap();
         fs::write(path, config.replace("env_key = \"SCRIPTED_API_KEY\"", "requires_openai_auth = true"))
             .unwrap();
+    } else if kind == ProviderKind::Gemini {
+        log_out_of_gemini(&mut rig.launch.cli);
     } else if kind == ProviderKind::Opencode {
         fs::write(home.join(".config/opencode/opencode.json"), r#"{"enabled_providers": ["anthropic"]}"#)
             .unwrap();
@@ -36,6 +38,11 @@ async fn tells_logged_in_from_logged_out(kind: ProviderKind) {
 
     assert!(rig.model.requests().is_empty());
     assert_eq!(fs::read_dir(&rig.launch.scratch).unwrap().count(), 0);
+}
+
+/// It takes a base URL for a gateway that needs no key.
+fn log_out_of_gemini(cli: &mut Cli) {
+    cli.environment.retain(|name, _| name != "GEMINI_API_KEY" && name != "GOOGLE_GEMINI_BASE_URL");
 }
 
 #[tokio::test]
@@ -49,7 +56,7 @@ async fn a_logged_out_cli_says_how_to_log_in() {
     chat.shut_down().await;
 
     let mut gemini = Rig::new(ProviderKind::Gemini, PermissionMode::Ask).await;
-    gemini.launch.cli.environment.retain(|name, _| name != "GEMINI_API_KEY");
+    log_out_of_gemini(&mut gemini.launch.cli);
     assert!(gemini.start().failure().await.starts_with("Gemini CLI is not logged in."));
 }
 

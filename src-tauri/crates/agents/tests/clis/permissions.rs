@@ -1,17 +1,59 @@
 //! Each mode means the same on every CLI.
 
 use std::fs;
+use std::path::Path;
 
-use sconce_agents::Command;
+use sconce_agents::{Command, Event};
 use sconce_model::agent::{Decision, PermissionMode, ProviderKind, ToolKind};
+use serde_json::{Map, Value, json};
 
 use crate::rig::Rig;
 
 on_every_cli!(ask_mode_waits_for_each_answer, edits_mode_asks_only_for_commands);
 
+/// The user's own configuration skips questions, and already has a server named `sconce`.
+fn configure_against_sconce(kind: ProviderKind, home: &Path) {
+    let add = |file: &str, settings: Value| {
+        let path = home.join(file);
+        let mut all: Map<_, _> =
+            fs::read(&path).map_or(Map::new(), |old| serde_json::from_slice(&old).unwrap());
+        for (key, value) in settings.as_object().unwrap() {
+            let old = all.entry(key).or_insert(json!({})).as_object_mut().unwrap();
+            old.extend(value.as_object().unwrap().clone());
+        }
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, Value::Object(all).to_string()).unwrap();
+    };
+    let servers = json!({"sconce": {"command": "false"}});
+    match kind {
+        ProviderKind::Claude => {
+            add(".claude/settings.json", json!({"permissions": {"defaultMode": "acceptEdits"}}));
+            add(".claude.json", json!({"mcpServers": servers}));
+        }
+        ProviderKind::Gemini => {
+            let general = json!({"defaultApprovalMode": "auto_edit"});
+            add(".gemini/settings.json", json!({"general": general, "mcpServers": servers}));
+        }
+        ProviderKind::Opencode => {
+            let servers = json!({"sconce": {"type": "local", "command": ["false"]}});
+            add(".config/opencode/opencode.json", json!({"permission": {"*": "allow"}, "mcp": servers}));
+        }
+        _ => {
+            let path = home.join(".codex/config.toml");
+            let added = "approval_policy = 'never'\nmcp_servers.sconce.command = 'false'\n".to_owned();
+            fs::write(&path, added + &fs::read_to_string(&path).unwrap()).unwrap();
+        }
+    }
+}
+
 async fn ask_mode_waits_for_each_answer(kind: ProviderKind) {
     let rig = Rig::new(kind, PermissionMode::Ask).await;
+    configure_against_sconce(kind, rig.model.home());
     let mut chat = rig.start();
+
+    assert!(chat.say("TOOL notes_add {}").await.contains("Note saved."));
+    assert_eq!(chat.last_call().0.kind, ToolKind::Sconce);
+    assert!(!chat.seen.contains(&Event::ToolsUnavailable));
 
     let command = "touch 'allowed file' && echo done";
     let asked = chat.decide(&format!("SHELL {command}"), Decision::Allow).await;

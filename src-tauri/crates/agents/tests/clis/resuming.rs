@@ -35,6 +35,16 @@ async fn resumes_after_a_kill_with_a_new_prompt_and_follows_a_move(kind: Provide
     assert!(chat.say("TOOL notes_add {}").await.contains("Note saved."));
     chat.shut_down().await;
 
+    let mut chat = rig.resume(&conversation, false);
+    chat.say("TEXT And again").await;
+    let request = rig.model.last_request();
+    assert!(
+        request.mentions("The word is halyard") && request.mentions("Back again"),
+        "{:#?}",
+        request.messages
+    );
+    chat.shut_down().await;
+
     rig.launch.cwd = rig.root.join("another project");
     std::fs::create_dir(&rig.launch.cwd).unwrap();
     let mut chat = rig.resume(&conversation, true);

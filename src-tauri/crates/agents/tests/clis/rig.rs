@@ -31,7 +31,8 @@ impl Rig {
             cli: model.cli(kind),
             cwd: root.join("项目/my demo"),
             scratch: root.join("scratch folder"),
-            system_prompt: "Answer like a lighthouse keeper.".into(),
+            system_prompt:
+                "Answer like a lighthouse keeper. Ask @ops before using `@types/node` or @./a.md here.".into(),
             tools: tool_server::serve(notes.clone()).await,
             permissions,
             resume: None,

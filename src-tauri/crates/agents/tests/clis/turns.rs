@@ -49,9 +49,15 @@ async fn streams_calls_tools_and_outlives_errors(kind: ProviderKind) {
     );
     assert_eq!(chat.texts(), [""; 0]);
 
-    let long = "A line with \"quotes\", %PATH%, $HOME, `ticks` and a \\ in it.\n".repeat(150) + "The end.";
+    for message in ["/var/log/lamp.log shows errors", "/nowhere is broken", "! @ops --help"] {
+        assert_eq!(chat.say(message).await, format!("You said: {message}"));
+    }
+
+    let long =
+        "A line with \"quotes\", %PATH%, $HOME, `ticks` and a \\ in it.\n".repeat(150) + "TEXT Read it";
     assert!(long.len() > 9000);
-    assert_eq!(chat.say(&long).await, format!("You said: {long}"));
+    assert_eq!(chat.say(&long).await, "Read it");
+    assert!(rig.model.last_request().mentions(&long));
     assert_eq!(chat.conversation(), conversation);
     assert!(rig.model.last_request().mentions("The lamp is lit."));
 
@@ -146,7 +152,8 @@ async fn any_acp_command_gets_the_tools_and_the_instructions() {
 
 #[tokio::test]
 async fn rules_turn_plain_words_into_a_script_and_a_digest_is_not_one() {
-    let rig = Rig::new(ProviderKind::Claude, PermissionMode::Ask).await;
+    let mut rig = Rig::new(ProviderKind::Claude, PermissionMode::Ask).await;
+    rig.launch.system_prompt.clear();
     rig.model.set_script(&json!([
         {"when": "weather", "steps": ["TEXT Fog,\nthen rain."]},
         {"when": null, "steps": ["TEXT Ask me another."]},
