@@ -1,7 +1,6 @@
 //! Commands that need the operating system, not only the engine.
 
 use std::fmt::Display;
-use std::path::PathBuf;
 
 use sconce_engine::Engine;
 use sconce_model::ids::ProjectId;
@@ -50,7 +49,7 @@ pub async fn open_link(url: String) -> Result<(), Error> {
 pub async fn open_folder(engine: State<'_, Engine>, project: Option<ProjectId>) -> Result<(), Error> {
     let find = move |engine: &Engine| match project {
         Some(id) => engine.projects().existing_folder(&engine.owner(), &id),
-        None => Ok(PathBuf::from(engine.settings().overview(&engine.owner())?.data_folder)),
+        None => Ok(engine.settings().data_folder().to_owned()),
     };
     let folder = engine.blocking(find).await?;
     tauri_plugin_opener::open_path(folder, None::<&str>)

@@ -17,6 +17,8 @@ mod window;
 use std::error::Error;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use clap::Parser;
 use sconce_engine::views::Topic;
@@ -27,6 +29,9 @@ use tokio::sync::broadcast::error::RecvError;
 
 use crate::{bindings, events};
 use launch::{Arguments, DataFolder};
+
+/// Keeps a burst of changes from costing a refresh each.
+const REFRESH_PAUSE: Duration = Duration::from_millis(100);
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -137,7 +142,7 @@ fn in_background(
     work: impl FnOnce(&AppHandle) -> Outcome + Send + 'static,
 ) {
     let app = app.clone();
-    std::thread::spawn(move || log_failure(what, work(&app)));
+    thread::spawn(move || log_failure(what, work(&app)));
 }
 
 fn log_failure<E: std::fmt::Display>(what: &str, outcome: Result<(), E>) {
@@ -157,6 +162,7 @@ fn keep_current(
     in_background(app, what, move |app| {
         loop {
             log_failure(what, refresh(app));
+            thread::sleep(REFRESH_PAUSE);
             loop {
                 match news.blocking_recv() {
                     Ok(News::Changed(changed)) if changed.iter().any(|topic| topics.contains(topic)) => break,
