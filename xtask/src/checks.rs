@@ -14,6 +14,8 @@ struct Step {
     run: fn(&Plan) -> Result,
 }
 
+const RUNNING_APP: &[Need] = &[Need::App, Need::TestPackages, Need::Screen];
+
 /// Quick ones first.
 const STEPS: [Step; 10] = [
     Step { name: "fmt", needs: &[], run: |_| run(&mut cargo(&["fmt", "--all", "--check"])) },
@@ -28,12 +30,8 @@ const STEPS: [Step; 10] = [
     },
     Step { name: "clippy", needs: &[Need::App], run: |_| clippy() },
     Step { name: "windows-check", needs: &[], run: |_| windows::check() },
-    Step { name: "mcp", needs: &[Need::App, Need::TestPackages], run: |plan| plan.node_tests("tests/mcp") },
-    Step {
-        name: "window",
-        needs: &[Need::App, Need::TestPackages, Need::Screen],
-        run: |plan| plan.node_tests("tests/window"),
-    },
+    Step { name: "mcp", needs: RUNNING_APP, run: |plan| plan.node_tests("tests/mcp") },
+    Step { name: "window", needs: RUNNING_APP, run: |plan| plan.node_tests("tests/window") },
 ];
 
 /// Runs on after a failure, so that one run shows everything that is wrong.

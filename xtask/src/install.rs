@@ -59,7 +59,7 @@ pub fn ensure(needs: &[Need]) -> Result {
     if cfg!(target_os = "linux") {
         system_packages(needs)?;
     } else if needs.contains(&Need::Screen) {
-        return Err("The window tests need Linux. Name the other steps to run them.".into());
+        return Err("The mcp and window steps need Linux. Name the other steps to run them.".into());
     }
     if needs.contains(&Need::App) || needs.contains(&Need::UiPackages) {
         npm_packages("ui")?;
