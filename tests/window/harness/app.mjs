@@ -114,7 +114,10 @@ export class App extends Page {
   }
 
   async relaunch(changes) {
-    if (!this.process.ending) await this.quit();
+    if (!this.process.ending) {
+      await this.keepProblems();
+      await this.quit();
+    }
     await this.start(changes);
   }
 

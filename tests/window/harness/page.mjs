@@ -22,6 +22,7 @@ if (!window.harness) return done(null);
 /** What the window shows. */
 export class Page extends Finder {
   #driver;
+  #earlierProblems = [];
 
   constructor() {
     super(undefined, []);
@@ -65,6 +66,7 @@ export class Page extends Finder {
   }
 
   async reload() {
+    await this.keepProblems();
     await this.#driver.send('POST', '/refresh', {});
     await this.loaded();
   }
@@ -96,9 +98,14 @@ export class Page extends Finder {
     return this.evaluate(() => document.body.innerText);
   }
 
-  /** Uncaught errors and CSP violations since the page loaded. */
-  problems() {
-    return this.evaluate(() => window.harness.problems);
+  /** Uncaught errors and CSP violations since the harness first reached the page. */
+  async problems() {
+    return [...this.#earlierProblems, ...(await this.evaluate(() => window.harness.problems))];
+  }
+
+  /** Call before the page goes away. */
+  async keepProblems() {
+    this.#earlierProblems = await this.problems();
   }
 
   /** The page alone, once fonts and finite animations have settled. */

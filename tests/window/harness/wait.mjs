@@ -25,7 +25,6 @@ export async function waitFor(what, probe, { timeout = PATIENCE } = {}) {
     }
     if (Date.now() > deadline) {
       timedOut.message = `Timed out waiting for ${what}.\n${last}`;
-      timedOut.stack = timedOut.stack.replace(/^Error/, () => `Error: ${timedOut.message}`);
       throw timedOut;
     }
     await sleep(pause);
