@@ -1,9 +1,11 @@
 /** Runs inside the page, once for each load, so it may use nothing from this file's scope. */
 export function installHelpers(library) {
   const problems = [];
-  window.addEventListener('error', (event) =>
-    problems.push(event.error?.stack ? `${event.message}\n${event.error.stack}` : event.message),
-  );
+  window.addEventListener('error', (event) => {
+    // Not a fault: a virtual list drew rows while measuring others, and measures them next frame.
+    if (event.message.startsWith('ResizeObserver loop')) return;
+    problems.push(event.error?.stack ? `${event.message}\n${event.error.stack}` : event.message);
+  });
   window.addEventListener('unhandledrejection', ({ reason }) =>
     problems.push(`Unhandled: ${reason?.message ?? JSON.stringify(reason)}`),
   );
