@@ -9,6 +9,8 @@
     placeholder?: string;
     wrap?: boolean;
     editing?: boolean;
+    /** An unsaved text to begin with, in place of the value. */
+    resume?: string;
     /** Throws to refuse. `base` is the value that the edit started from. */
     onsave: (text: string, base: string) => unknown;
   }
@@ -19,6 +21,7 @@
     placeholder = 'Untitled',
     wrap = false,
     editing = $bindable(false),
+    resume,
     onsave,
   }: Props = $props();
   let draft = $state('');
@@ -28,7 +31,8 @@
   let base = $state('');
 
   function begin(input: HTMLInputElement) {
-    draft = base = untrack(() => value);
+    base = untrack(() => value);
+    draft = untrack(() => resume ?? value);
     error = undefined;
     void tick().then(() => {
       input.focus();
