@@ -47,7 +47,7 @@ export const commands = {
 	agentStopBackground: (id: SessionId, command: string) => __TAURI_INVOKE<null>("agent_stop_background", { id, command }),
 	/**  Columns and counts. Cards are fetched by column, and only for the columns that are shown. */
 	boardGet: (project: ProjectId, assignee: AssigneeFilter) => __TAURI_INVOKE<BoardView>("board_get", { project, assignee }),
-	/**  Newest first. */
+	/**  The most recently updated first. */
 	boardCards: (project: ProjectId, status: string, assignee: AssigneeFilter, slice: Slice) => __TAURI_INVOKE<Page<Card>>("board_cards", { project, status, assignee, slice }),
 	/**  For a picker: tickets whose id or title holds the text, newest first. */
 	boardFind: (project: ProjectId, text: string, slice: Slice) => __TAURI_INVOKE<Page<TicketBrief>>("board_find", { project, text, slice }),

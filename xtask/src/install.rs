@@ -34,6 +34,7 @@ const SYSTEM_PACKAGES: [(Need, &str, Sign); 16] = [
     (Need::App, "libdbus-1-dev", Library("dbus-1")),
     (Need::App, "xdg-utils", Program("xdg-mime")),
     (Need::App, "desktop-file-utils", Program("update-desktop-database")),
+    (Need::App, "procps", Program("ps")),
     (Need::App, "fontconfig", Program("fc-list")),
     (Need::App, "fonts-noto-color-emoji", Font("Noto Color Emoji")),
     (Need::Screen, "webkit2gtk-driver", Program("WebKitWebDriver")),

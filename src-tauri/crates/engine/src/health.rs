@@ -87,7 +87,8 @@ pub(crate) fn check(engine: &Engine, provider: Provider) {
     };
     engine.announce([Topic::Providers]);
     let task = |engine: Engine| async move {
-        let scratch = engine.store.scratch_folder().join(ulid::Ulid::generate().to_string());
+        // One folder for each instance, since Gemini keeps a record of every folder that it runs in.
+        let scratch = engine.store.scratch_folder().join(format!("check-{}", key.replace('/', "-")));
         let health = sconce_agents::probe(&cli_of(&engine, &provider, &env).await, &scratch).await;
         if let Some(check) =
             engine.health.by_provider.lock().get_mut(&key).filter(|check| check.round == round)

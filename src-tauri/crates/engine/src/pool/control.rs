@@ -38,9 +38,10 @@ impl Agents<'_> {
 
     /// Who is behind an MCP token. A token dies with its process.
     pub fn actor_for(&self, token: &str) -> Option<Actor> {
-        let state = self.engine.pool.state.lock();
-        let (session, _) =
-            state.processes.iter().find(|(_, process)| is_same_secret(&process.token, token))?;
+        let mut state = self.engine.pool.state.lock();
+        let (session, process) =
+            state.processes.iter_mut().find(|(_, process)| is_same_secret(&process.token, token))?;
+        process.is_token_used = true;
         let person = self.engine.store.index().find_session(session)?.user_id.clone();
         Some(Actor::Agent { person, session: session.clone() })
     }

@@ -48,6 +48,8 @@ struct Process {
     profile: Profile,
     /// Works for as long as the process is in the pool.
     token: String,
+    /// Not every CLI says when it cannot reach the tools, but its token then goes unused.
+    is_token_used: bool,
     orders: mpsc::UnboundedSender<Order>,
     phase: Phase,
     /// Pending messages are being handed over.

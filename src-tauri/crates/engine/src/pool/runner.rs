@@ -42,12 +42,14 @@ pub(super) fn start(engine: &Engine, chat: SessionId, profile: Profile, tool_url
         offer: None,
         is_fresh: false,
         wants_turn: false,
+        has_warned_of_tools: false,
         flush_at: None,
     };
     std::thread::spawn(move || runner.run());
     Process {
         profile,
         token,
+        is_token_used: false,
         orders,
         phase: Phase::Starting,
         is_delivering: true,
@@ -72,6 +74,7 @@ struct Runner {
     is_fresh: bool,
     /// A turn was ordered while the CLI was in one that it began by itself.
     wants_turn: bool,
+    has_warned_of_tools: bool,
     flush_at: Option<Instant>,
 }
 
@@ -215,11 +218,7 @@ impl Runner {
                     *since = now;
                 }
             }),
-            Event::ToolsUnavailable => {
-                let notice = "The agent could not connect to Sconce’s ticket and note tools, so it goes on \
-                              without them. A proxy, a firewall or a policy of the CLI may be in the way.";
-                self.report_failure(None, notice.to_owned());
-            }
+            Event::ToolsUnavailable => self.warn_of_tools(),
             Event::TurnEnded(outcome) => self.end_turn(outcome, agent),
             Event::Exited(_) => {}
         }
@@ -283,6 +282,9 @@ impl Runner {
         if self.live.lock().is_none() {
             self.offer = None;
         }
+        if outcome == Outcome::Completed && !self.change(|process| process.is_token_used) {
+            self.warn_of_tools();
+        }
         self.end_reply(outcome == Outcome::Interrupted);
         if let Outcome::Failed(cause) = outcome {
             self.report_failure(None, cause);
@@ -326,6 +328,14 @@ impl Runner {
                 "The agent could not resume this conversation here, so it starts fresh with a digest of it.";
             tx.append_turn(&self.chat, Turn::notice(Some(NoticeKind::FreshStart), notice, now))
         })
+    }
+
+    fn warn_of_tools(&mut self) {
+        if !std::mem::replace(&mut self.has_warned_of_tools, true) {
+            let notice = "The agent could not connect to Sconce’s ticket and note tools, so it goes on without \
+                          them. A proxy, a firewall or a policy of the CLI may be in the way.";
+            self.report_failure(None, notice.to_owned());
+        }
     }
 
     fn report_failure(&self, kind: Option<NoticeKind>, cause: String) {

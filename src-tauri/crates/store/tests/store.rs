@@ -1,0 +1,212 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sconce_model::actor::Actor;
+use sconce_model::ids::{ProjectId, SessionId, TicketKey};
+use sconce_model::project::Project;
+use sconce_model::session::Session;
+use sconce_model::ticket::Ticket;
+use sconce_model::time::Time;
+use sconce_model::transcript::Turn;
+use sconce_model::{ErrorCode, Result};
+use sconce_store::{Store, Tx};
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+fn write(store: &Store, change: impl FnOnce(&mut Tx) -> Result<()>) -> Result<()> {
+    store.write(&Actor::System, Time::default, change).map(drop)
+}
+
+fn key(id: &str) -> TicketKey {
+    TicketKey { project: "p".parse().unwrap(), id: id.parse().unwrap() }
+}
+
+fn file_of(root: &Path, id: &str) -> PathBuf {
+    root.join(format!("agents/projects/p/tickets/{id}/ticket.json"))
+}
+
+fn put(path: &Path, text: impl AsRef<[u8]>) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+fn read(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+fn retitle(tx: &mut Tx, ids: &[&str], title: &str) -> Result<()> {
+    ids.iter().try_for_each(|id| {
+        tx.upsert(&key(id), |ticket: &mut Ticket| {
+            ticket.title = title.into();
+            Ok(())
+        })
+    })
+}
+
+fn titles(store: &Store, ids: &[&str]) -> Vec<String> {
+    ids.iter().map(|id| store.index().ticket(&key(id)).unwrap().title.clone()).collect()
+}
+
+fn temp_files(root: &Path) -> usize {
+    let names = walkdir::WalkDir::new(root).into_iter().flatten();
+    names.filter(|entry| entry.file_name().to_string_lossy().contains(".tmp-")).count()
+}
+
+#[test]
+fn one_store_owns_a_folder_until_it_closes() {
+    let folder = tempdir().unwrap();
+    let first = Store::open(folder.path()).unwrap();
+    assert_eq!(Store::open(folder.path()).err().unwrap().code, ErrorCode::Locked);
+    first.close();
+    assert_eq!(write(&first, |tx| retitle(tx, &["a"], "Late")).unwrap_err().code, ErrorCode::Locked);
+    Store::open(folder.path()).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_the_folder() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempdir().unwrap();
+    let store = Store::open(&folder.path().join("new/data")).unwrap();
+    assert_eq!(fs::metadata(store.root()).unwrap().permissions().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn a_newer_or_damaged_format_is_refused_without_a_write() {
+    for (settings, words) in
+        [(r#"{"format": 2, "people": 1}"#, "newer Sconce"), ("{\"format\": 1,", "not valid JSON")]
+    {
+        let folder = tempdir().unwrap();
+        put(&folder.path().join("settings.json"), settings);
+        assert!(Store::open(folder.path()).err().unwrap().message.contains(words));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_new_file_names_itself_as_wick_expects() {
+    let folder = tempdir().unwrap();
+    write(&Store::open(folder.path()).unwrap(), |tx| retitle(tx, &["a"], "New")).unwrap();
+    let file = read(&file_of(folder.path(), "a"));
+    assert_eq!(
+        [&file["id"], &file["project_id"], &file["last_followup_at"]],
+        ["a", "p", "0001-01-01T00:00:00Z"]
+    );
+}
+
+#[test]
+fn unknown_keys_survive_a_rewrite_even_in_a_reordered_list() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("agents/projects/p/meta.json");
+    let statuses = json!([{"key": "a", "color": "red"}, {"key": "b", "color": "blue"}, {"key": "c"}]);
+    let meta = json!({"future": [1], "name": "P", "icon": "🛒", "tags": null, "ticket": {"statuses": statuses, "x": 1}});
+    put(&path, format!("\u{feff}{meta:#}\n").replace('\n', "\r\n"));
+
+    let edit = |project: &mut Project| {
+        project.icon.clear();
+        project.ticket.statuses.pop();
+        project.ticket.statuses.reverse();
+        project.ticket.statuses[0].label = "B".into();
+        Ok(())
+    };
+    write(&Store::open(folder.path()).unwrap(), |tx| tx.update(&"p".parse::<ProjectId>().unwrap(), edit))
+        .unwrap();
+    let statuses = json!([{"key": "b", "color": "blue", "label": "B"}, {"key": "a", "color": "red"}]);
+    assert_eq!(
+        read(&path),
+        json!({"future": [1], "name": "P", "tags": null, "ticket": {"statuses": statuses, "x": 1}})
+    );
+}
+
+#[test]
+fn a_write_starts_from_the_file_and_not_from_the_index() {
+    let folder = tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    write(&store, |tx| retitle(tx, &["a"], "One")).unwrap();
+    put(&file_of(folder.path(), "a"), r#"{"title": "One", "body": "by hand"}"#);
+    write(&store, |tx| retitle(tx, &["a"], "Two")).unwrap();
+    assert_eq!(store.index().ticket(&key("a")).unwrap().body, "by hand");
+}
+
+#[test]
+fn a_change_that_cannot_be_staged_leaves_no_trace() {
+    let folder = tempdir().unwrap();
+    let (root, chat) = (folder.path(), "s".parse::<SessionId>().unwrap());
+    let store = Store::open(root).unwrap();
+    write(&store, |tx| retitle(tx, &["a"], "Old").and_then(|()| tx.put(&chat, &Session::default()))).unwrap();
+    put(&root.join("agents/projects/p/tickets/b"), "a file where a folder must go");
+
+    let failed = write(&store, |tx| {
+        tx.append_turn(&chat, Turn::user("ui", "Refused", tx.now()))?;
+        retitle(tx, &["a", "b"], "New")
+    });
+    assert!(failed.unwrap_err().message.contains("tickets"));
+    assert_eq!(
+        (titles(&store, &["a"]), store.turns(&chat).unwrap().len(), temp_files(root)),
+        (vec!["Old".into()], 0, 0)
+    );
+    drop(store);
+    assert_eq!(titles(&Store::open(root).unwrap(), &["a"]), ["Old"]);
+}
+
+/// Leaves the folder as a crash would: the change is logged, and only `a` is replaced.
+fn crash_mid_change(root: &Path) {
+    let store = Store::open(root).unwrap();
+    write(&store, |tx| retitle(tx, &["a", "b", "c"], "Old")).unwrap();
+    let old = ["b", "c"].map(|id| (file_of(root, id), fs::read(file_of(root, id)).unwrap()));
+    write(&store, |tx| retitle(tx, &["a", "b", "c"], "New")).unwrap();
+    drop(store);
+    old.iter().for_each(|(path, text)| put(path, text));
+    put(&file_of(root, "b").with_extension("json.tmp-2"), "{\"tit");
+    let log = root.join("changes/log.jsonl");
+    put(&log, fs::read_to_string(&log).unwrap().strip_suffix("{\"done\":2}\n").unwrap());
+}
+
+#[test]
+fn start_up_finishes_a_change_that_was_cut_short_but_not_over_a_later_edit() {
+    let folder = tempdir().unwrap();
+    crash_mid_change(folder.path());
+    put(&file_of(folder.path(), "c"), r#"{"title": "By hand"}"#);
+
+    let store = Store::open(folder.path()).unwrap();
+    assert_eq!(titles(&store, &["a", "b", "c"]), ["New", "New", "By hand"]);
+    assert_eq!((temp_files(folder.path()), store.history(&key("b")).unwrap().len()), (0, 2));
+}
+
+#[test]
+fn history_is_rebuilt_from_the_log_and_numbers_go_on_after_records_are_dropped() {
+    let folder = tempdir().unwrap();
+    crash_mid_change(folder.path());
+    fs::remove_file(file_of(folder.path(), "a").with_file_name("history.jsonl")).unwrap();
+    Store::open(folder.path()).unwrap().close();
+    let log = folder.path().join("changes/log.jsonl");
+    assert_eq!(fs::read(&log).unwrap(), b"");
+
+    put(&log, "{\"change\":{\"number\":3,\"at\"");
+    let store = Store::open(folder.path()).unwrap();
+    write(&store, |tx| retitle(tx, &["a"], "Newer")).unwrap();
+    assert_eq!(
+        store.history(&key("a")).unwrap().iter().map(|entry| entry.change).collect::<Vec<_>>(),
+        [1, 2, 3]
+    );
+}
+
+#[test]
+fn a_torn_transcript_line_costs_only_that_line() {
+    let folder = tempdir().unwrap();
+    let (store, chat) = (Store::open(folder.path()).unwrap(), "s".parse::<SessionId>().unwrap());
+    let say = |text: &str| {
+        write(&store, |tx| {
+            tx.put(&chat, &Session::default())
+                .and_then(|()| tx.append_turn(&chat, Turn::user("ui", text, tx.now())))
+        })
+    };
+    say("one").unwrap();
+    let path = folder.path().join("agents/sessions/s/conversation.jsonl");
+    put(&path, [&fs::read(&path).unwrap()[..], b"{\"text\":\"\xe9\xa1"].concat());
+    say("two").unwrap();
+    assert_eq!(
+        store.turns(&chat).unwrap().iter().map(|turn| &*turn.text).collect::<Vec<_>>(),
+        ["one", "two"]
+    );
+}

@@ -1,0 +1,14 @@
+#![cfg(unix)]
+
+mod automation;
+mod chats;
+mod notes;
+mod people;
+mod pool;
+mod projects;
+mod providers;
+mod rig;
+mod tickets;
+mod travel;
+mod turns;
+mod wick;

@@ -1,0 +1,294 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { sharedWindow } from '../window/harness/index.mjs';
+import { startAgent } from './agent.mjs';
+
+const inWindow = sharedWindow({ clis: ['claude'] });
+const SECONDS = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
+const ALL_ON = { tickets: true, notes: true, off: [] };
+
+function test(name, body) {
+  inWindow(name, async (app) => {
+    const { tools } = await app.invoke('overview');
+    const switchTools = (to) => app.invoke('settings_edit', { edit: { set: 'tools', to } });
+    const agent = await startAgent(app);
+    try {
+      await body({ app, switchTools, ...agent });
+    } finally {
+      await switchTools(tools);
+      await agent.end();
+    }
+  });
+}
+
+test('each tool is typed, described and hinted, and can be switched off', async ({
+  client,
+  refused,
+  switchTools,
+}) => {
+  const list = async () => (await client.listTools()).tools;
+  const names = async (keep = () => true) => (await list()).filter(keep).map((tool) => tool.name);
+  assert.equal((await names()).length, 14);
+  await refused('notes_delete', { note_id: 'a' }, /switched off/);
+
+  await switchTools(ALL_ON);
+  assert.deepEqual(await names((tool) => tool.annotations.readOnlyHint), [
+    'ticket_list',
+    'ticket_mine',
+    'ticket_get',
+    'ticket_settings_get',
+    'session_untracked',
+    'notes_list',
+  ]);
+  assert.deepEqual(await names((tool) => tool.annotations.destructiveHint), [
+    'ticket_update',
+    'ticket_settings_set',
+    'notes_update',
+    'notes_delete',
+  ]);
+  const schemas = {};
+  for (const { name, description, inputSchema } of await list()) {
+    assert.ok(description.length > 40, name);
+    for (const [key, property] of Object.entries(inputSchema.properties))
+      assert.ok(typeof property.type === 'string' && property.description, `${name}.${key}`);
+    schemas[name] = inputSchema;
+  }
+  const { enabled, statuses, fields } = schemas.ticket_settings_set.properties;
+  assert.deepEqual(
+    [enabled.type, statuses.type, fields.items.type],
+    ['boolean', 'array', 'object'],
+  );
+  assert.deepEqual(schemas.notes_add.properties.audience.enum, ['both', 'ai', 'human']);
+  assert.deepEqual(schemas.ticket_attach_session.required, ['ticket_id']);
+
+  await switchTools({ tickets: false, notes: true, off: ['notes_update'] });
+  assert.deepEqual(await names(), ['notes_list', 'notes_add', 'notes_check', 'notes_delete']);
+  await refused('ticket_get', {}, /switched off/);
+});
+
+test('tickets are read, created, changed and listed', async ({
+  app,
+  call,
+  refused,
+  key,
+  chat,
+  project,
+}) => {
+  const { me } = await app.invoke('overview');
+  const { updated_at, ...own } = await call('ticket_get');
+  assert.match(updated_at, SECONDS);
+  const expected = {
+    id: key.id,
+    project_id: project,
+    title: 'Fix the retry',
+    status: 'open',
+    sessions: [chat],
+  };
+  assert.deepEqual(own, { ...expected, notes: 0, open_tasks: 0 });
+
+  const made = await call('ticket_create', {
+    title: 'Second',
+    body: 'é'.repeat(200),
+    fields: { type: 'bug', extra: 'x' },
+  });
+  assert.deepEqual([made.assignee, made.assignee_name, made.status], [me.id, me.name, 'open']);
+  assert.equal(
+    (await call('ticket_create', { title: 'Third', id: 'EXT-3', assignee: '', status: 'done' }))
+      .assignee,
+    undefined,
+  );
+  const changed = await call('ticket_update', {
+    ticket_id: made.id.toLowerCase(),
+    title: ' ',
+    status: 'waiting',
+    fields: { extra: '' },
+  });
+  assert.deepEqual(
+    [changed.title, changed.status, changed.fields],
+    ['Second', 'waiting', { type: 'bug' }],
+  );
+
+  const waiting = await call('ticket_list', { status: 'waiting' });
+  assert.deepEqual(waiting.count_by_status, { open: 1, in_progress: 0, waiting: 1, done: 1 });
+  assert.deepEqual(
+    [waiting.total, waiting.status_filter, waiting.tickets[0].body],
+    [1, 'waiting', `${'é'.repeat(140)}…`],
+  );
+  const ids = async (name, input) => (await call(name, input)).tickets.map((ticket) => ticket.id);
+  assert.deepEqual(await ids('ticket_mine'), [made.id]);
+  assert.deepEqual(await ids('ticket_list', { assignee: 'unassigned' }), ['EXT-3', key.id]);
+  await refused('ticket_list', { mine: true, assignee: 'unassigned' }, /not both/);
+});
+
+test('a chat moves between tickets with its notes', async ({ call, refused, key, chat }) => {
+  await call('notes_add', { body: 'Mine' });
+  const made = await call('ticket_create', { title: 'Split off', attach_current_session: true });
+  assert.deepEqual([made.sessions, made.notes], [[chat], 1]);
+  assert.equal((await call('session_untracked')).total, 0);
+
+  for (let twice = 0; twice < 2; twice++)
+    assert.equal((await call('ticket_detach_session', { ticket_id: made.id })).notes, 0);
+  await refused('ticket_get', {}, /on no ticket/);
+  assert.deepEqual((await call('notes_list')).scope, { kind: 'session', session_id: chat });
+  const [loose] = (await call('session_untracked', { mine: true })).sessions;
+  assert.deepEqual([loose.session_id, loose.status, loose.origin], [chat, 'running', 'ui']);
+
+  for (let twice = 0; twice < 2; twice++) {
+    const ticket = await call('ticket_attach_session', { ticket_id: key.id, session_id: chat });
+    assert.deepEqual([ticket.sessions, ticket.notes], [[chat], 1]);
+  }
+});
+
+test('notes are added, edited, checked and deleted, and hidden ones stay out of reach', async (agent) => {
+  const { app, call, refused, key, project, switchTools } = agent;
+  await switchTools(ALL_ON);
+  const hidden = await app.invoke('note_add', {
+    scope: { ticket: key },
+    values: { body: 'Secret', hidden: true, checkable: true },
+  });
+  const { scope, note } = await call('notes_add', {
+    body: ' Add a test ',
+    checkable: true,
+    audience: 'ai',
+  });
+  assert.deepEqual(scope, { kind: 'ticket', ticket_id: key.id, project_id: project });
+  assert.deepEqual(
+    [note.body, note.audience, note.author],
+    ['Add a test', 'ai', (await app.invoke('overview')).me.name],
+  );
+  assert.deepEqual((await call('notes_list', { ticket_id: key.id, session_id: 'ignored' })).notes, [
+    note,
+  ]);
+  assert.equal((await call('ticket_get')).open_tasks, 1);
+
+  const note_id = note.id;
+  assert.equal((await call('notes_check', { note_id })).note.done, true);
+  assert.equal((await call('notes_check', { note_id, done: false })).note.done, undefined);
+  assert.equal(
+    (await call('notes_update', { note_id, body: 'Reworded', checkable: false })).note.body,
+    'Reworded',
+  );
+  await refused('notes_check', { note_id }, /no checkbox/);
+  await refused('notes_update', { note_id }, /at least one/);
+  await refused('notes_update', { note_id, hidden: true }, /unknown field `hidden`/);
+  for (const [name, more] of [['notes_update', { body: 'x' }], ['notes_check'], ['notes_delete']])
+    await refused(name, { note_id: hidden.id, ...more }, /There is no note/);
+  assert.equal((await call('notes_list', { note_id: hidden.id })).total, 0);
+  assert.deepEqual(await call('notes_delete', { note_id }), { scope, deleted: note_id });
+});
+
+test('settings are read and replaced, the field schema too', async ({ call, refused }) => {
+  const before = await call('ticket_settings_get');
+  const after = await call('ticket_settings_set', {
+    statuses: [{ key: 'open' }, { key: 'shipped', label: 'Shipped', terminal: true }],
+    fields: [{ key: 'size', type: 'select', options: ['s', 'l'], required: true }],
+    followup_after_minutes: 90.5,
+    auto_resolve_after_days: 1.5,
+    auto_create: [{ origin: 'slack', channel_kind: 'dm', enabled: false }],
+  });
+  assert.deepEqual(
+    [after.followup_after_minutes, after.auto_resolve_after_days, after.enabled],
+    [90, 1.5, true],
+  );
+  assert.deepEqual(
+    after.statuses.map((status) => status.label),
+    ['open', 'Shipped'],
+  );
+  assert.deepEqual((await call('ticket_get')).missing_fields, ['size']);
+  const { statuses, fields, auto_create } = after;
+  assert.deepEqual(await call('ticket_settings_set', { statuses, fields, auto_create }), after);
+  await refused('ticket_settings_set', {}, /at least one/);
+  assert.deepEqual((await call('ticket_settings_set', { statuses: [] })).statuses, before.statuses);
+});
+
+test('bad input is refused by name and changes nothing', async ({ call, refused, key }) => {
+  const state = () =>
+    Promise.all(['ticket_list', 'ticket_settings_get', 'notes_list'].map((name) => call(name)));
+  const before = await state();
+  for (const [name, input, words] of [
+    [
+      'ticket_update',
+      { title: 'New', status: 'doing' },
+      /“doing”.*open, in_progress, waiting, done/,
+    ],
+    ['ticket_list', { status: 'doing' }, /open, in_progress, waiting, done/],
+    ['ticket_update', { fields: { priority: 'asap' } }, /“asap”.*low, normal/],
+    ['ticket_update', { fields: '{"type": "bug"}' }, /fields: invalid type: string/],
+    ['ticket_create', { title: ' ' }, /cannot be blank/],
+    ['ticket_create', { title: 'T', id: '../x' }, /“\.\.\/x”/],
+    ['ticket_get', { ticket_id: '../x' }, /“\.\.\/x”/],
+    ['ticket_get', { project_id: '../x', ticket_id: key.id }, /“\.\.\/x”/],
+    ['ticket_attach_session', { ticket_id: key.id, session_id: 'nobody' }, /no chat “nobody”/],
+    ['ticket_settings_set', { enabled: 'false' }, /enabled: invalid type/],
+    ['ticket_settings_set', { followup_after_minutes: -1 }, /follow-up window/],
+    [
+      'ticket_settings_set',
+      { enabled: false, auto_create: [{ origin: '*', match: 'regex:(', enabled: true }] },
+      /“\(”/,
+    ],
+    [
+      'ticket_settings_set',
+      { statuses: [{ key: 'open' }, { key: 'open', terminal: true }] },
+      /key “open”/,
+    ],
+    ['ticket_settings_set', { statuses: [{ key: 'done', terminal: true }] }, /“Open” \(1 ticket\)/],
+    ['ticket_settings_set', { permission_mode: 'full' }, /unknown field `permission_mode`/],
+    ['notes_add', { body: 'x', ticket_id: 'T-NONE' }, /no ticket T-NONE/],
+    ['notes_add', { body: 'x', audience: 'all' }, /audience: unknown variant `all`/],
+    ['notes_check', { note_id: '../x' }, /“\.\.\/x”/],
+  ])
+    await refused(name, input, words);
+  assert.deepEqual(await state(), before);
+});
+
+test('long lists and long bodies come in pages that say how to go on', async ({ call }) => {
+  const bodies = Array.from({ length: 12 }, (_, place) => `${place}${'語'.repeat(3000)}`);
+  for (const body of bodies) await call('notes_add', { body });
+  const read = [];
+  for (let offset = 0; offset !== undefined;) {
+    const page = await call('notes_list', { offset });
+    assert.ok(Buffer.byteLength(JSON.stringify(page)) < 41_000);
+    read.push(...page.notes.map((note) => note.body));
+    offset = page.next_offset;
+    if (offset) assert.match(page.more, new RegExp(`offset ${offset}`));
+  }
+  assert.deepEqual(read, bodies);
+
+  const body = '語é'.repeat(15_000);
+  let ticket = await call('ticket_update', { body });
+  let whole = ticket.body;
+  while (ticket.more_body) {
+    ticket = await call('ticket_get', { body_offset: Number(ticket.more_body.match(/\d+/)) });
+    whole += ticket.body;
+  }
+  assert.equal(whole, body);
+
+  await call('ticket_create', { title: 'Newer' });
+  const first = await call('ticket_list', { limit: 1 });
+  assert.deepEqual([first.tickets[0].title, first.total, first.next_offset], ['Newer', 2, 1]);
+});
+
+inWindow('only a running agent gets in, and no web page', async (app) => {
+  const { url, headers, end } = await startAgent(app);
+  const status = async (given) => {
+    const accept = 'application/json, text/event-stream';
+    const sent = request(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', accept, ...given },
+    });
+    const [response] = await once(
+      sent.end('{"jsonrpc":"2.0","id":1,"method":"tools/list"}'),
+      'response',
+    );
+    return response.resume().statusCode;
+  };
+  assert.equal(new URL(url).hostname, '127.0.0.1');
+  assert.equal(await status(headers), 200);
+  assert.equal(await status({}), 401);
+  assert.equal(await status({ Authorization: 'Bearer wrong' }), 401);
+  assert.equal(await status({ ...headers, Origin: 'https://example.com' }), 403);
+  assert.equal(await status({ ...headers, Host: 'example.com' }), 403);
+  await end();
+  assert.equal(await status(headers), 401);
+});
