@@ -30,6 +30,7 @@
 
 <style>
   .activity {
+    width: calc(100% + 12px);
     margin: 8px -6px -6px;
     font-size: var(--text-sm);
   }

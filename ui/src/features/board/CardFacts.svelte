@@ -17,7 +17,7 @@
   {/if}
 {/snippet}
 
-<div class="facts">
+<div class={['facts', { alone: card.fields.length === 0 }]}>
   {#each card.fields as { key, label, value } (key)}
     <Badge title="{label}: {value}">{value}</Badge>
   {/each}
@@ -38,15 +38,26 @@
   .facts {
     flex-wrap: wrap;
     gap: 4px;
+    width: 100%;
     margin-top: 6px;
   }
+  /* With no fields, the figures share a short title's line. */
+  .alone {
+    width: auto;
+    margin: 2px 0 0 auto;
+  }
   .figures {
+    align-items: baseline;
     gap: 8px;
     margin-left: auto;
     padding-left: 4px;
     font-size: var(--text-sm);
   }
   .count {
+    align-items: baseline;
     gap: 3px;
+  }
+  .count :global(svg) {
+    align-self: center;
   }
 </style>

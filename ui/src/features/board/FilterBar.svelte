@@ -70,7 +70,7 @@
     display: flex;
     flex: none;
     gap: 8px;
-    padding: 18px 20px 4px;
+    padding: 18px 20px 6px;
   }
   .assignee {
     display: flex;

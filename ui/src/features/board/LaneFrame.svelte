@@ -60,7 +60,7 @@
     inset: 0 4px 4px -4px;
     z-index: -1;
     border-radius: var(--radius-lg);
-    background: var(--accent-soft);
+    background: color-mix(in srgb, var(--accent) 9%, transparent);
   }
   header {
     display: flex;
@@ -77,6 +77,7 @@
   }
   .drop-hint {
     display: none;
+    padding-right: 4px;
     color: var(--accent);
     font-size: var(--text-sm);
     font-weight: 500;

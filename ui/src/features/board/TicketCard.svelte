@@ -120,6 +120,10 @@
 <style>
   article {
     position: relative;
+    display: flex;
+    flex-wrap: wrap;
+    align-items: baseline;
+    column-gap: 8px;
     padding: 8px 12px 10px;
     outline-offset: -2px;
     cursor: pointer;
@@ -146,6 +150,7 @@
     align-items: center;
     justify-content: space-between;
     gap: 32px;
+    width: 100%;
     height: 20px;
   }
   .open {
@@ -168,8 +173,8 @@
     opacity: 0.6;
   }
   .title {
-    display: block;
-    width: 100%;
+    flex: auto;
+    min-width: 0;
     margin-top: 1px;
     outline: none;
     font-weight: 500;

@@ -9,38 +9,60 @@
     value: string;
     label: string;
     placeholder?: string;
-    /** Where a text that lost a conflict waits until the person chooses. */
+    /** Where the text is kept until it is saved or given up. */
     memo: string;
     /** Throws to refuse. */
     save: (text: string, base: string) => Promise<unknown>;
   }
 
   let { value, label, placeholder, memo, save }: Props = $props();
-  const conflict = new Edits(
+  const draft = new Edits(
     () => memo,
     () => ({ text: value }),
   );
+  let editing = $state(draft.dirty && draft.conflicts.length === 0);
+  let lostConflict = false;
+
+  function setEditing(now: boolean) {
+    editing = now;
+    if (!editing && !lostConflict) draft.discard();
+    lostConflict = false;
+  }
+
+  function keep({ target }: Event) {
+    if (target instanceof HTMLInputElement) draft.values.text = target.value;
+  }
 
   async function submit(text: string, base: string) {
     try {
       await save(text, base);
-      conflict.discard();
+      draft.discard();
     } catch (thrown) {
       if (toAppError(thrown).code !== 'conflict') throw thrown;
-      conflict.values.text = text;
+      lostConflict = true;
     }
   }
 </script>
 
-<div class="line"><InlineEdit wrap {value} {label} {placeholder} onsave={submit} /></div>
-{#if conflict.dirty}
+<div class="line" oninput={keep}>
+  <InlineEdit
+    wrap
+    {value}
+    {label}
+    {placeholder}
+    resume={draft.values.text}
+    onsave={submit}
+    bind:editing={() => editing, setEditing}
+  />
+</div>
+{#if draft.dirty && !editing}
   <div class="conflict">
     <ConflictChoice
       subject="“{label}”"
-      mine={conflict.values.text}
+      mine={draft.values.text}
       theirs={value}
-      onKeepMine={() => attempt(submit(conflict.values.text, value))}
-      onTakeTheirs={() => conflict.discard()}
+      onKeepMine={() => attempt(submit(draft.values.text, value))}
+      onTakeTheirs={() => draft.discard()}
     />
   </div>
 {/if}

@@ -30,7 +30,7 @@
   async function saveText(field: Field, text: string, base: string) {
     if (field.required && !text) throw new Error(fields.requiredMessage(field));
     const patch = (value: string) => ({ fields: { [field.key]: value } });
-    await commands.ticketUpdate(ticket.key, patch(text), patch(base));
+    shown = await commands.ticketUpdate(ticket.key, patch(text), patch(base));
   }
 </script>
 
@@ -113,7 +113,7 @@
     column-gap: 12px;
   }
   .name {
-    padding-top: 3px;
+    padding-top: 4px;
     color: var(--muted);
     overflow-wrap: anywhere;
   }
