@@ -1,57 +1,6 @@
-import type { ProjectId, SessionId, TicketId } from '../bindings';
+import { hrefOf, parseRoute, type Route } from './routes';
 
-export type Route =
-  | { page: 'start' }
-  | { page: 'project'; id: ProjectId; ticket?: TicketId; section?: string }
-  | { page: 'project-settings'; id: ProjectId; section?: string }
-  | { page: 'new-project' }
-  | { page: 'chat'; id: SessionId }
-  | { page: 'chats'; section?: string }
-  | { page: 'settings'; section?: string };
-
-function pathOf(route: Route): string {
-  const query = (name: string, value?: string): string =>
-    value ? `?${name}=${encodeURIComponent(value)}` : '';
-  switch (route.page) {
-    case 'start':
-      return '';
-    case 'project':
-      return `project/${encodeURIComponent(route.id)}${query('ticket', route.ticket) || query('section', route.section)}`;
-    case 'project-settings':
-      return `project/${encodeURIComponent(route.id)}/settings${query('section', route.section)}`;
-    case 'chat':
-      return `session/${encodeURIComponent(route.id)}`;
-    case 'settings':
-    case 'chats':
-      return `${route.page}${query('section', route.section)}`;
-    case 'new-project':
-      return route.page;
-  }
-}
-
-export function hrefOf(route: Route): string {
-  return `#/${pathOf(route)}`;
-}
-
-/** A link that opens the app at a project, ticket or chat. */
-export function linkTo(route: Extract<Route, { page: 'project' | 'chat' }>): string {
-  return `sconce://${pathOf(route)}`;
-}
-
-export function parseRoute(hash: string): Route {
-  const [path = '', search] = hash.replace(/^#\//, '').split('?');
-  const [first, id, rest] = path.split('/').map(decodeURIComponent);
-  const query = new URLSearchParams(search);
-  const section = query.get('section') ?? undefined;
-  if (first === 'project' && id) {
-    if (rest === 'settings') return { page: 'project-settings', id, section };
-    return { page: 'project', id, ticket: query.get('ticket') ?? undefined, section };
-  }
-  if (first === 'session' && id) return { page: 'chat', id };
-  if (first === 'settings' || first === 'chats') return { page: first, section };
-  if (first === 'new-project') return { page: first };
-  return { page: 'start' };
-}
+export { hrefOf, linkTo, type Route } from './routes';
 
 class Router {
   route = $state.raw(parseRoute(location.hash));

@@ -1,6 +1,7 @@
 // @vitest-environment jsdom
 import { expect, test, vi } from 'vitest';
-import { hrefOf, linkTo, parseRoute, router } from './router.svelte';
+import { router } from './router.svelte';
+import { hrefOf, linkTo, parseRoute } from './routes';
 
 test.each([
   { page: 'start' },

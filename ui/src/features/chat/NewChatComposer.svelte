@@ -24,6 +24,10 @@
   let composer = $state<Composer>();
   let chosen = $state<Pick<NewChat, 'provider' | 'preset' | 'permission_mode'>>({});
 
+  // On the board the text stays as the selection changes. A ticket's own page has its own draft.
+  const draftKey = $derived(
+    `new-chat:${project.id}${ticket && !onClearTicket ? `:${ticket.key.id}` : ''}`,
+  );
   const starting = $derived(startingProvider(providers.value, project.provider));
   const provider = $derived(chosen.provider ?? starting);
   const placeholder = $derived(
@@ -51,7 +55,7 @@
   {#if providers.value && noneReady(providers.value)}
     <NoAgentBanner providers={providers.value} />
   {/if}
-  <Composer bind:this={composer} draftKey="new-chat:{project.id}" {placeholder} onsend={start}>
+  <Composer bind:this={composer} {draftKey} {placeholder} onsend={start}>
     {#snippet header()}
       {#if ticket}
         <div class="ticket">
@@ -63,7 +67,7 @@
             </button>
           {/if}
         </div>
-      {:else if project.tickets_enabled}
+      {:else if onClearTicket}
         <div class="ticket muted">
           <Badge>No ticket</Badge>
           <span class="truncate">Select a card on the board to start the chat on it</span>

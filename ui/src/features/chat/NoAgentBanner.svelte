@@ -1,10 +1,9 @@
 <script lang="ts">
-  import Copy from '@lucide/svelte/icons/copy';
   import { attempt } from '../../app/attempt';
-  import { copyText } from '../../app/copy';
   import { hrefOf } from '../../app/router.svelte';
   import { commands, type ProviderView } from '../../bindings';
-  import { Banner, Button, IconButton } from '../../components';
+  import { Banner, Button } from '../../components';
+  import HealthProblem from '../settings/providers/HealthProblem.svelte';
   import { worthMending } from './providers';
 
   let { providers }: { providers: ProviderView[] } = $props();
@@ -12,19 +11,7 @@
 
 <Banner tone="warn" title="No agent CLI is ready">
   {#each worthMending(providers) as { key, health } (key)}
-    {const fix = $derived(health?.fix)}
-    <p>{health?.problem}</p>
-    {#if fix}
-      <div class="fix surface">
-        <code>{fix}</code>
-        <IconButton
-          icon={Copy}
-          label="Copy command"
-          size="sm"
-          onclick={() => copyText(fix, 'Command')}
-        />
-      </div>
-    {/if}
+    {#if health}<HealthProblem {health} />{/if}
   {:else}
     <p>Every provider is switched off.</p>
   {/each}
@@ -43,15 +30,6 @@
 </Banner>
 
 <style>
-  .fix {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    width: fit-content;
-    margin: 5px 0;
-    padding: 1px 1px 1px 8px;
-    border-radius: var(--radius-sm);
-  }
   a {
     text-decoration: underline;
     text-underline-offset: 2px;

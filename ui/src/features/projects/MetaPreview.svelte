@@ -12,18 +12,19 @@
   title="meta.json"
   description="The project’s file as it will be saved. Secrets are masked."
 >
-  {#if preview.error}
-    <p class="muted">No preview yet. {preview.error.message}</p>
-  {:else if preview.value}
-    <pre>{preview.value}</pre>
-  {:else}
+  {#if preview.error}<p class="muted">
+      The preview waits for valid input. {preview.error.message}
+    </p>{/if}
+  {#if preview.value}
+    <pre class={{ muted: preview.error }}>{preview.value}</pre>
+  {:else if !preview.error}
     <Loading />
   {/if}
 </Section>
 
 <style>
   pre {
-    max-height: 420px;
+    max-height: 340px;
     overflow-y: auto;
     overflow-wrap: anywhere;
     white-space: pre-wrap;

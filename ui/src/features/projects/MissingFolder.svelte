@@ -1,23 +1,19 @@
 <script lang="ts">
   import { Submission } from '../../app/submission.svelte';
-  import { commands, type ProjectView } from '../../bindings';
+  import type { ProjectView } from '../../bindings';
   import { Banner, Button } from '../../components';
+  import { pickFolderAgain } from '../chat/chat-actions';
 
   let { project }: { project: ProjectView } = $props();
   const choosing = new Submission();
-
-  async function choose() {
-    const { id, name } = project;
-    const path = await commands.pickFolder(`Folder for ${name}`);
-    if (path) await commands.projectUpdate(id, { folder: { type: 'custom', path } });
-  }
 </script>
 
 <Banner tone="danger" title="This project’s folder is missing">
-  <code>{project.folder.shown}</code> is not there. No agent can start until it is back or you
-  choose another.
+  <code>{project.folder.shown}</code> is not there, so no agent can start.
   {#if choosing.error}<p class="error-text">{choosing.error.message}</p>{/if}
   {#snippet actions()}
-    <Button busy={choosing.busy} onclick={() => choosing.run(choose)}>Choose folder…</Button>
+    <Button busy={choosing.busy} onclick={() => choosing.run(() => pickFolderAgain(project))}>
+      Choose folder…
+    </Button>
   {/snippet}
 </Banner>

@@ -36,7 +36,7 @@
       ? { title: 'No other chats' }
       : {
           title: 'No chats yet',
-          description: 'Send a message above, and an agent starts in this project’s folder.',
+          description: 'Send a message to start an agent in this project’s folder.',
         }}
   />
 {/if}

@@ -51,6 +51,11 @@
         ? 'This folder is not there. Bring it back, or choose another.'
         : undefined),
   );
+
+  // It was chosen for the other provider.
+  function dropSavedModel() {
+    if (!('model' in edits.changed)) values.model = '';
+  }
 </script>
 
 <Section title="Project">
@@ -95,15 +100,23 @@
   {/if}
 </Section>
 
-<Section title="Defaults" description="New chats start with these. Each chat can choose otherwise.">
+<Section
+  title="Defaults"
+  description="A chat can choose its own preset, provider and permission mode."
+>
   <Row label={LABELS.preset} hint="The system prompt." error={submission.errorOf('preset')}>
     <PresetSelect bind:value={values.preset} />
   </Row>
   <Row label={LABELS.provider} hint="The agent CLI." error={submission.errorOf('provider')}>
-    <ProviderSelect bind:value={values.provider} none="First available" />
+    <ProviderSelect bind:value={values.provider} none="First available" onchange={dropSavedModel} />
   </Row>
-  <Row label={LABELS.model}>
-    <TextInput bind:value={values.model} placeholder="The provider’s own" onEnter={onsubmit} />
+  <Row label={LABELS.model} hint="For chats on the provider above.">
+    <TextInput
+      bind:value={values.model}
+      disabled={!values.provider}
+      placeholder={values.provider ? 'The provider’s own' : 'Choose a provider first'}
+      onEnter={onsubmit}
+    />
   </Row>
   <Row label={LABELS.permission_mode} hint="What agents may do without asking.">
     <PermissionSelect bind:value={values.permission_mode} />

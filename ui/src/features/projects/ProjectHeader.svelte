@@ -10,6 +10,7 @@
   import { openFolder, togglePin } from './actions';
 
   let { project, views }: { project: ProjectView; views?: Snippet } = $props();
+  const pinLabel = $derived(project.pinned ? 'Pinned as default' : 'Pin as default');
 </script>
 
 <PageHeader>
@@ -29,11 +30,16 @@
     {@render views?.()}
     <Button
       icon={Pin}
+      aria-label={pinLabel}
       class={{ 'is-pinned': project.pinned }}
       onclick={() => togglePin(project)}
-      {@attach tooltip(project.pinned ? 'Sconce opens here. Click to unpin.' : 'Open Sconce here')}
+      {@attach tooltip(
+        project.pinned
+          ? 'Sconce opens here. Click to unpin.'
+          : 'Pin as default, so that Sconce opens here',
+      )}
     >
-      {project.pinned ? 'Pinned as default' : 'Pin as default'}
+      <span class="wide">{pinLabel}</span>
     </Button>
     <Button icon={Settings} onclick={() => router.go({ page: 'project-settings', id: project.id })}>
       Settings
@@ -63,5 +69,10 @@
   :global(.is-pinned svg) {
     color: var(--accent);
     fill: currentColor;
+  }
+  @media (width < 1040px) {
+    .wide {
+      display: none;
+    }
   }
 </style>

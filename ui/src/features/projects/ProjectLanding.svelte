@@ -57,7 +57,7 @@
       bind:this={composer}
       {project}
       ticket={showsBoard ? selected : undefined}
-      onClearTicket={() => (selected = undefined)}
+      onClearTicket={showsBoard ? () => (selected = undefined) : undefined}
     />
     {#if !project.tickets_enabled}<TicketsHint {project} />{/if}
   </div>

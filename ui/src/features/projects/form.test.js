@@ -1,11 +1,17 @@
 import { expect, test } from 'vitest';
 import { NEW_PROJECT, patchOf } from './form';
 
-const custom = { ...NEW_PROJECT, folder: 'custom', path: '~/gone', provider: 'claude/gone' };
+const custom = {
+  ...NEW_PROJECT,
+  folder: 'custom',
+  path: '~/gone',
+  provider: 'claude/gone',
+  model: 'opus',
+};
 
 test.each([
   [{ name: 'Shop' }, { name: 'Shop' }],
-  [{ provider: '' }, { provider: '' }],
+  [{ provider: '' }, { provider: '', model: 'opus' }],
   [{ path: '~/shop' }, { folder: { type: 'custom', path: '~/shop' } }],
   [{ folder: 'managed', path: '~/shop' }, { folder: { type: 'managed' } }],
   [{ tickets: false }, { board: { enabled: false } }],

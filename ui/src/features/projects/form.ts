@@ -65,6 +65,8 @@ export function patchOf(changed: Partial<ProjectValues>, all: ProjectValues): Pr
     patch.folder =
       all.folder === 'custom' ? { type: 'custom', path: all.path } : { type: 'managed' };
   }
+  // A new provider with no model would clear the one that the form shows.
+  if (rest.provider !== undefined) patch.model = all.model;
   if (tickets !== undefined) patch.board = { enabled: tickets };
   return patch;
 }

@@ -32,7 +32,7 @@
     if (typedCap === undefined) return;
     try {
       change({ max_concurrent: parseCap(typedCap) });
-      typedCap = capError = undefined;
+      typedCap = undefined;
     } catch (refusal) {
       capError = errorMessage(refusal);
     }
@@ -47,6 +47,7 @@
       bind:value={
         () => typedCap ?? capText(limits.value.max_concurrent), (text) => (typedCap = text)
       }
+      oninput={() => (capError = undefined)}
       onblur={saveCap}
       onEnter={saveCap}
     />

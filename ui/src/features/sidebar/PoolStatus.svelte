@@ -5,6 +5,7 @@
   import { useShared } from '../../app/shared.svelte';
   import { commands, type ChatRow } from '../../bindings';
   import { Button, Popover, StatusDot } from '../../components';
+  import { isUnderWay } from '../chat/activity';
   import ChatLink from '../chat/ChatLink.svelte';
   import PauseAutomation from '../settings/PauseAutomation.svelte';
   import { poolSummary } from './pool-summary';
@@ -17,15 +18,14 @@
     void router.route;
     open = false;
   });
-
-  // Between turns there is no turn to stop, only the process.
-  const stop = ({ id, activity }: ChatRow) =>
-    attempt(
-      ['idle', 'unsent'].includes(activity.state) ? commands.agentEnd(id) : commands.agentStop(id),
-    );
 </script>
 
-{#snippet group(title: string, chats: ChatRow[])}
+{#snippet group(
+  title: string,
+  chats: ChatRow[],
+  action: string,
+  command: (id: string) => Promise<null>,
+)}
   {#if chats.length > 0}
     <section aria-label={title}>
       <h3 class="eyebrow">{title}</h3>
@@ -33,8 +33,12 @@
         {#each chats as chat (chat.id)}
           <li>
             <div><ChatLink {chat} variant="sidebar" /></div>
-            <Button size="sm" aria-label="Stop {chat.title}" onclick={() => stop(chat)}>
-              Stop
+            <Button
+              size="sm"
+              aria-label="{action} {chat.title}"
+              onclick={() => attempt(command(chat.id))}
+            >
+              {action}
             </Button>
           </li>
         {/each}
@@ -53,8 +57,11 @@
   <div class="panel">
     <Loaded from={pool} compact>
       {#snippet children({ running, queued })}
-        {@render group('Running', running)}
-        {@render group('Queued', queued)}
+        {const working = $derived(running.filter((chat) => isUnderWay(chat.activity)))}
+        {const idle = $derived(running.filter((chat) => !working.includes(chat)))}
+        {@render group('Running', working, 'Stop', commands.agentStop)}
+        {@render group('Between turns', idle, 'End', commands.agentEnd)}
+        {@render group('Queued', queued, 'Stop', commands.agentStop)}
         {#if running.length + queued.length === 0}
           <p class="muted">No agent is running. Sending a message starts one.</p>
         {/if}

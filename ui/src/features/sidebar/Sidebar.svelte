@@ -48,7 +48,7 @@
     align-items: center;
     gap: 8px;
     height: 30px;
-    margin: 9px 8px 4px;
+    margin: 9px 10px 4px 8px;
     padding: 0 8px;
     border-radius: var(--radius-sm);
   }
@@ -61,8 +61,9 @@
   .groups {
     flex: 1;
     min-height: 0;
-    padding: 0 8px 8px;
-    overflow-y: auto;
+    /* The scrollbar's track is the right margin. */
+    padding: 0 0 8px 8px;
+    overflow-y: scroll;
   }
   footer {
     display: flex;

@@ -125,6 +125,7 @@
   .pin {
     position: relative;
     display: flex;
+    width: 0;
     opacity: 0;
   }
   .pin :global(svg) {
@@ -133,6 +134,7 @@
   .pinned,
   .row:hover .pin,
   .row:has(:focus-visible) .pin {
+    width: auto;
     opacity: 1;
   }
   .pinned :global(svg) {

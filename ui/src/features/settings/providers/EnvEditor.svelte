@@ -15,6 +15,7 @@
     env.push({ name: '', value: '', unset: false });
     await tick();
     list.querySelector<HTMLElement>('li:last-child input')?.focus();
+    list.parentElement?.scrollIntoView({ block: 'end' });
   }
 </script>
 

@@ -72,7 +72,7 @@
     </div>
     {#if renamed}
       <p class="ui-hint">
-        Projects and chats that use {before?.key} keep that name and show it as unavailable.
+        Its chats follow the new name. A project whose default is {before?.key} shows it as unavailable.
       </p>
     {/if}
   {/if}

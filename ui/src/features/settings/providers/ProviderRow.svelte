@@ -1,12 +1,11 @@
 <script lang="ts">
-  import Copy from '@lucide/svelte/icons/copy';
   import Trash from '@lucide/svelte/icons/trash-2';
   import { attempt } from '../../../app/attempt';
-  import { copyText } from '../../../app/copy';
   import { Optimistic } from '../../../app/optimistic.svelte';
   import { useShared } from '../../../app/shared.svelte';
   import { commands, type ProviderView } from '../../../bindings';
   import { Badge, Button, confirmAction, IconButton, Switch } from '../../../components';
+  import HealthProblem from './HealthProblem.svelte';
   import { statusOf } from './status';
 
   let { view, onedit }: { view: ProviderView; onedit: () => unknown } = $props();
@@ -55,19 +54,7 @@
     </div>
   </header>
   {#if facts.length > 0}<p class="ui-hint">{facts.join(' · ')}</p>{/if}
-  {#if health?.problem}<p class="ui-hint">{health.problem}</p>{/if}
-  {#if health?.fix}
-    {const { fix } = $derived(health)}
-    <div class="fix">
-      <code>{fix}</code>
-      <IconButton
-        icon={Copy}
-        size="sm"
-        label="Copy command"
-        onclick={() => copyText(fix, 'Command')}
-      />
-    </div>
-  {/if}
+  {#if health}<div class="ui-hint"><HealthProblem {health} /></div>{/if}
 </div>
 
 <style>
@@ -75,20 +62,12 @@
     overflow-wrap: anywhere;
   }
   header,
-  .controls,
-  .fix {
+  .controls {
     display: flex;
     align-items: center;
     gap: 8px;
   }
   .controls {
     margin-left: auto;
-  }
-  .fix {
-    width: fit-content;
-    margin-top: 6px;
-    padding: 1px 1px 1px 8px;
-    border-radius: var(--radius-sm);
-    background: var(--hover);
   }
 </style>

@@ -1,0 +1,41 @@
+<script lang="ts">
+  import Copy from '@lucide/svelte/icons/copy';
+  import { copyText } from '../../../app/copy';
+  import type { Health } from '../../../bindings';
+  import { IconButton } from '../../../components';
+
+  let { health }: { health: Health } = $props();
+  const { problem, fix } = $derived(health);
+</script>
+
+{#if problem}
+  <p>
+    {#each problem.split(/`([^`]+)`/) as part, place (place)}
+      {#if place % 2}<code>{part}</code>{:else}{part}{/if}
+    {/each}
+  </p>
+{/if}
+{#if fix}
+  <div class="surface">
+    <code>{fix}</code>
+    <IconButton
+      icon={Copy}
+      label="Copy command"
+      size="sm"
+      onclick={() => copyText(fix, 'Command')}
+    />
+  </div>
+{/if}
+
+<style>
+  div {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    width: fit-content;
+    margin: 5px 0;
+    padding: 1px 1px 1px 8px;
+    border-radius: var(--radius-sm);
+    color: var(--text);
+  }
+</style>
