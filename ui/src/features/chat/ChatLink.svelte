@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import { drag } from '../../app/drag';
   import { hrefOf, router } from '../../app/router.svelte';
   import type { ChatRow } from '../../bindings';
@@ -10,12 +11,20 @@
   const menu = new ChatMenu(() => chat);
   const status = $derived(statusOf(chat.activity));
   const isOpen = $derived(router.route.page === 'chat' && router.route.id === chat.id);
+  const openTicket = $derived(router.route.page === 'project' ? router.route.ticket : undefined);
   const menuLabel = $derived(`Actions for ${chat.title}`);
   let menuOpen = $state(false);
+  let link = $state<HTMLElement>();
 
   $effect(() => {
     if (menuOpen) void menu.prepare();
   });
+
+  async function setRenaming(renaming: boolean) {
+    menu.renaming = renaming;
+    await tick();
+    if (document.activeElement === document.body) link?.focus();
+  }
 </script>
 
 <ContextMenu items={menu.items} label={menuLabel}>
@@ -31,11 +40,12 @@
           value={chat.title}
           label="Chat title"
           onsave={menu.rename}
-          bind:editing={menu.renaming}
+          bind:editing={() => menu.renaming, (renaming) => void setRenaming(renaming === true)}
         />
       </div>
     {:else}
       <a
+        bind:this={link}
         href={hrefOf({ page: 'chat', id: chat.id })}
         aria-current={isOpen ? 'page' : undefined}
         title={chat.title}
@@ -50,7 +60,9 @@
         <span class="marks">
           {#if variant === 'list'}
             {#if chat.origin && chat.origin !== 'ui'}<Badge>{originName(chat.origin)}</Badge>{/if}
-            {#if chat.ticket}<Badge tone="accent">{chat.ticket}</Badge>{/if}
+            {#if chat.ticket && chat.ticket !== openTicket}<Badge tone="accent">
+                {chat.ticket}
+              </Badge>{/if}
           {/if}
           <span class="when muted numeric">
             {#if variant === 'sidebar' && chat.activity.state === 'queued'}

@@ -104,15 +104,12 @@
   .bar,
   .controls {
     display: flex;
-    align-items: center;
-    gap: 8px;
+    align-items: flex-end;
+    gap: 6px 8px;
   }
   .controls {
     flex: 1;
-    min-width: 0;
-  }
-  .controls > :global(.ui-button) {
-    flex: 0 1 auto;
+    flex-wrap: wrap;
     min-width: 0;
   }
 </style>

@@ -26,8 +26,9 @@
   // Whatever decides the call's effect must be on show.
   const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
 
-  async function answer(decision: Decision) {
-    if (answering) return;
+  async function answer(decision: Decision, { detail: clicks }: MouseEvent) {
+    // The second half of a double click could land on the next request.
+    if (answering || clicks > 1) return;
     answering = decision;
     if (!(await attempt(commands.agentAnswer(chat, request.id, decision)))) answering = undefined;
   }
@@ -42,10 +43,14 @@
     <CodeText text={readable(call.input)} label="Input" />
   {/if}
   <div class="answers">
-    <Button variant="primary" busy={answering === 'allow'} onclick={() => answer('allow')}>
+    <Button
+      variant="primary"
+      busy={answering === 'allow'}
+      onclick={(click) => answer('allow', click)}
+    >
       Allow
     </Button>
-    <Button busy={answering === 'deny'} onclick={() => answer('deny')}>Deny</Button>
+    <Button busy={answering === 'deny'} onclick={(click) => answer('deny', click)}>Deny</Button>
     <span class="folder muted">in {folder}</span>
   </div>
 </section>

@@ -1,43 +1,44 @@
 import type { Attachment } from 'svelte/attachments';
 
-const AT_END_PX = 12;
+const AT_END_PX = 8;
+
+const measure = (view: HTMLElement) => ({
+  top: view.scrollTop,
+  range: view.scrollHeight - view.clientHeight,
+});
 
 /** Keeps a scrolling view at its end as content grows, but only while the person is there. */
 export class Follower {
   following = $state(true);
   #view: HTMLElement | undefined;
+  #last = { top: 0, range: 0 };
+  #wheeledUp = false;
 
   /** For the scrolling element, whose one child holds the content. */
   readonly attach: Attachment<HTMLElement> = (view) => {
     this.#view = view;
-    let lastTop = view.scrollTop;
-    const noteScroll = () => {
-      // Content can grow before a scroll is reported, so only going up counts as leaving.
-      if (view.scrollHeight - view.clientHeight - view.scrollTop < AT_END_PX) this.following = true;
-      else if (view.scrollTop < lastTop) this.following = false;
-      lastTop = view.scrollTop;
-    };
     const sizes = new ResizeObserver(() => {
-      noteScroll();
+      this.#notePlace(view);
       if (this.following) this.toEnd();
     });
-    // A row that the person opens must stay where it is.
-    const noteClick = ({ target }: MouseEvent) => {
-      if (target instanceof Element && target.closest('summary')) this.following = false;
-    };
     for (const element of [view, ...view.children]) sizes.observe(element);
-    view.addEventListener('scroll', noteScroll);
-    view.addEventListener('click', noteClick);
+
+    const listeners = new AbortController();
+    const options = { signal: listeners.signal, passive: true };
+    view.addEventListener('scroll', () => this.#notePlace(view), options);
+    view.addEventListener('wheel', ({ deltaY }) => (this.#wheeledUp = deltaY < 0), options);
+    view.addEventListener('click', (click) => this.#noteClick(click), options);
     return () => {
       sizes.disconnect();
-      view.removeEventListener('scroll', noteScroll);
-      view.removeEventListener('click', noteClick);
+      listeners.abort();
     };
   };
 
   readonly toEnd = (): void => {
     this.following = true;
-    if (this.#view) this.#view.scrollTop = this.#view.scrollHeight;
+    if (!this.#view) return;
+    this.#view.scrollTop = this.#view.scrollHeight;
+    this.#last = measure(this.#view);
   };
 
   /** Holds the view still while `grow` adds content above it. */
@@ -47,5 +48,21 @@ export class Follower {
     const fromEnd = view.scrollHeight - view.scrollTop;
     await grow();
     view.scrollTop = view.scrollHeight - fromEnd;
+  }
+
+  #notePlace(view: HTMLElement): void {
+    const now = measure(view);
+    const wentUp = now.top < this.#last.top;
+    // Content that shrinks and grows again also moves the view up, and that is not leaving.
+    const byHand = this.#wheeledUp || now.range === this.#last.range;
+    if (now.range - now.top < AT_END_PX) this.following = true;
+    else if (wentUp && byHand) this.following = false;
+    if (wentUp) this.#wheeledUp = false;
+    this.#last = now;
+  }
+
+  /** A row that the person opens must stay where it is. */
+  #noteClick({ target }: MouseEvent): void {
+    if (target instanceof Element && target.closest('summary')) this.following = false;
   }
 }

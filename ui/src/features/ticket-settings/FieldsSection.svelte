@@ -88,4 +88,8 @@
     gap: 8px;
     padding-right: 8px;
   }
+  .field > :global(.ui-choice) {
+    gap: 6px;
+    margin-left: 4px;
+  }
 </style>

@@ -48,9 +48,10 @@
     <Switch label="Enabled" bind:checked={() => rule.enabled, (enabled) => set({ enabled })} />
     <div class="outcome">
       {#if rule.enabled}
+        <span class="muted" aria-hidden="true">Title</span>
         <TextInput
           aria-label="Ticket title"
-          placeholder={'Title, with {message} and {origin}'}
+          placeholder={'May hold {message} and {origin}'}
           bind:value={() => rule.title, (title) => set({ title })}
         />
       {:else}
@@ -82,6 +83,9 @@
     grid-column: 2;
   }
   .outcome {
+    display: flex;
     grid-column: span 2;
+    align-items: center;
+    gap: 8px;
   }
 </style>

@@ -45,11 +45,7 @@
   {form}
   {submission}
 >
-  {@render span(
-    followup,
-    'Follow up after',
-    'Asks the agent of the chat that was attached last, once in every window.',
-  )}
+  {@render span(followup, 'Follow up after', 'Prompts the chat attached last, once per window.')}
   <Row label="Follow-up prompt" stacked error={submission.errorOf(prompt.part.name)}>
     <TextArea
       bind:value={prompt.value}
@@ -60,7 +56,7 @@
   {@render span(
     autoResolve,
     'Auto-resolve after',
-    `Moves the ticket to ${finished} with no agent. It wins when both are due.`,
+    `Moves it to ${finished} with no agent, and wins over a follow-up.`,
   )}
 </SettingsSection>
 
