@@ -1,0 +1,30 @@
+import assert from 'node:assert/strict';
+import { createProject, openNewChat, transcriptOf } from './chat-support.mjs';
+import { sharedWindow, waitFor } from './harness/index.mjs';
+
+const test = sharedWindow({ clis: ['claude', 'gemini'] }, (app) =>
+  waitFor('the health checks', async () =>
+    (await app.invoke('provider_list')).every(({ health }) => health),
+  ),
+);
+
+test('a chat whose provider is unavailable goes on with another', async (app) => {
+  const id = await openNewChat(app, { text: 'Anyone there?', provider: 'codex/codex' });
+  await app.role('combobox', 'Provider', { hasText: 'codex/codex (unavailable)' }).visible();
+  await app.role('button', 'Provider settings').visible();
+  await app.role('button', 'Switch provider…').click();
+  await app.role('menuitem', 'claude/claude').click();
+  await transcriptOf(app).text('You said: Anyone there?').visible();
+  assert.equal((await app.invoke('chat_get', { id })).provider, 'claude/claude');
+});
+
+test('Gemini gets a folder only once it is trusted', async (app) => {
+  const { id } = await createProject(app, 'Untrusted');
+  await openNewChat(app, { text: 'Look around', project: id, provider: 'gemini/gemini' });
+  const trust = app.role('button', 'Trust this folder to Gemini');
+  await trust.visible();
+  assert.equal(JSON.stringify(app.model.requests).includes('Look around'), false);
+  await trust.click();
+  await transcriptOf(app).text('You said: Look around').visible();
+  assert.equal(app.model.requests.at(-1).api, 'gemini');
+});
