@@ -26,7 +26,7 @@ enum Sign {
 use Sign::{Font, Library, Program};
 
 /// By Debian name.
-const SYSTEM_PACKAGES: [(Need, &str, Sign); 16] = [
+const SYSTEM_PACKAGES: &[(Need, &str, Sign)] = &[
     (Need::App, "build-essential", Program("cc")),
     (Need::App, "pkg-config", Program("pkg-config")),
     (Need::App, "libwebkit2gtk-4.1-dev", Library("webkit2gtk-4.1")),
