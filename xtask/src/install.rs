@@ -105,5 +105,6 @@ fn npm_packages(folder: &str) -> Result {
     if modified("node_modules/.package-lock.json") >= modified("package-lock.json") {
         return Ok(());
     }
-    run(&mut npm(folder, &["ci", "--no-audit", "--no-fund"]))
+    // This keeps to the lock file. `npm ci` would also insist on every other platform's optional packages.
+    run(&mut npm(folder, &["install", "--no-save", "--no-audit", "--no-fund"]))
 }
