@@ -17,7 +17,10 @@ boardTest('the keyboard walks, moves, selects and opens cards', async (board, ap
   await press('ArrowDown', 'Lower');
   await press('ArrowRight', 'Parked');
   await press('ArrowLeft', 'Upper');
-  await press('End', 'Lower');
+  await board.update(lower, { body: 'Edited elsewhere' });
+  await shows(() => board.titles('Open'), ['Lower', 'Upper']);
+  await shows(board.focused, ['Upper']);
+  await press('Home', 'Lower');
 
   for (const status of ['in_progress', 'waiting']) {
     await app.press('Shift+ArrowRight');

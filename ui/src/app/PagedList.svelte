@@ -90,10 +90,20 @@
     void tick().then(() => handle?.scrollToIndex(anchor.to, { offset }));
   }
 
+  /** A row loses the focus when another passes it, because its element is put back in order. */
+  async function keepFocus() {
+    const focused = document.activeElement;
+    await tick();
+    if (focused instanceof HTMLElement && document.activeElement === document.body) {
+      focused.focus({ preventScroll: true });
+    }
+  }
+
   let drawn: Slot<Item>[] = [];
   $effect.pre(() => {
     const next = slots ?? [];
     untrack(() => holdStill(drawn, next));
+    void keepFocus();
     drawn = next;
   });
 

@@ -139,7 +139,7 @@
     box-shadow: inset 0 0 0 1px var(--accent);
   }
   article:has(.title:focus-visible) {
-    outline: 2px solid var(--info);
+    outline: 2px solid var(--muted);
   }
   article.selected:has(.title:focus-visible) {
     outline-color: var(--accent);

@@ -39,7 +39,7 @@ export function spotAfter(
 
 /** Takes the focus to a card, which may first have to be fetched and drawn. */
 export class Cursor {
-  #wanted = $state.raw<{ status: string; place?: number; id?: TicketId }>();
+  #wanted = $state.raw<{ status: string; place?: number; id?: TicketId; arrived?: true }>();
   readonly #lanes: ReadonlyMap<string, Lane>;
   readonly #order: () => string[];
 
@@ -76,12 +76,16 @@ export class Cursor {
       const wanted = this.#wanted;
       if (wanted?.status !== card.status) return;
       if (wanted.id !== card.key.id && wanted.place !== place) return;
-      // A new row is invisible, and so cannot be focused, until the list has measured it.
       const take = () => {
+        if (wanted.arrived && document.activeElement !== document.body) return;
         element.focus({ preventScroll: true });
+        // A new row is invisible, and so cannot be focused, until the list has measured it.
         if (document.activeElement !== element) return void (frame = requestAnimationFrame(take));
+        if (wanted.arrived) return;
+        this.#lanes.get(card.status)?.reveal(place);
         element.closest('section')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-        this.forget();
+        // The list may draw the card anew while the rows around it find their heights.
+        this.#wanted = { status: card.status, id: card.key.id, arrived: true };
       };
       let frame = requestAnimationFrame(take);
       return () => cancelAnimationFrame(frame);

@@ -101,12 +101,12 @@
   .page {
     display: grid;
     flex: 1;
-    grid-template: minmax(0, 1fr) / minmax(0, 1fr) clamp(256px, 26%, 310px);
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr) clamp(272px, 26%, 310px);
     min-height: 0;
   }
   .main {
     position: relative;
-    padding: 24px 24px 48px;
+    padding: 24px 20px 48px;
     overflow-y: auto;
   }
   .content {

@@ -108,12 +108,12 @@
   }
   .property {
     display: grid;
-    grid-template-columns: 84px minmax(0, 1fr);
-    align-items: start;
+    grid-template: auto 1fr / 84px minmax(0, 1fr);
+    align-items: baseline;
     column-gap: 12px;
   }
   .name {
-    padding-top: 4px;
+    grid-row: span 2;
     color: var(--muted);
     overflow-wrap: anywhere;
   }
@@ -131,7 +131,8 @@
     color: var(--text);
   }
   .remark {
-    grid-column: 2;
+    grid-area: 2 / 2;
+    align-self: start;
     color: var(--accent);
     font-size: var(--text-sm);
   }
