@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { createProject, openNewChat, transcriptOf } from './chat-support.mjs';
+import { createProject, openNewChat, send, transcriptOf } from './chat-support.mjs';
 import { sharedWindow, waitFor } from './harness/index.mjs';
 
 const test = sharedWindow({ clis: ['claude', 'gemini'] }, (app) =>
@@ -16,6 +16,22 @@ test('a chat whose provider is unavailable goes on with another', async (app) =>
   await app.role('menuitem', 'claude/claude').click();
   await transcriptOf(app).text('You said: Anyone there?').visible();
   assert.equal((await app.invoke('chat_get', { id })).provider, 'claude/claude');
+});
+
+test('another preset reaches the agent with its next process', async (app) => {
+  const instruction = 'Answer in as few words as you can.';
+  const isInPrompt = () => app.model.requests.at(-1).system.includes(instruction);
+  await app.invoke('preset_create', { name: 'brief', text: instruction });
+  await openNewChat(app, { text: 'First', provider: 'claude/claude' });
+  await transcriptOf(app).text('You said: First').visible();
+  assert.equal(isInPrompt(), false);
+
+  await app.choose(app.role('combobox', 'Preset'), 'brief');
+  await app.role('button', 'End its process now').click();
+  await app.role('button', 'End its process now').gone();
+  await send(app, 'Second');
+  await transcriptOf(app).text('You said: Second').visible();
+  assert.equal(isInPrompt(), true);
 });
 
 test('Gemini gets a folder only once it is trusted', async (app) => {

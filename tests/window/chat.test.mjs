@@ -11,9 +11,13 @@ import {
 } from './chat-support.mjs';
 import { descendantsOf, eventually, sharedWindow } from './harness/index.mjs';
 
+const processes = (app, command) =>
+  descendantsOf(app.process.pid).filter(({ name }) => name.startsWith(command));
+
 const test = sharedWindow({ clis: ['claude'] }, async (app) => {
   const { running, queued } = await app.invoke('pool_status');
   for (const { id } of [...queued, ...running]) await app.invoke('agent_end', { id });
+  await eventually(() => assert.deepEqual(processes(app, 'claude'), []));
 });
 
 test('the composer keeps its text through IME, navigation and a refusal', async (app) => {
@@ -63,7 +67,7 @@ test('a CLI that dies mid-turn leaves its words, an error and the draft', async 
   const reply = transcriptOf(app).role('article', 'Reply', { hasText: 'Half a thought' });
   await reply.visible();
   await messageBox(app).fill('Go on');
-  const cli = descendantsOf(app.process.pid).find(({ name }) => name.startsWith('claude'));
+  const [cli] = processes(app, 'claude');
   process.kill(cli.pid, 'SIGKILL');
 
   await transcriptOf(app)
@@ -138,7 +142,7 @@ test('a live process lists its background command and owns up to its old folder'
   await createProject(app, 'After');
   await openNewChat(app, { text: 'BACKGROUND sleep 600', project: from.id });
   await transcriptOf(app).text('The tool said').visible();
-  const sleepers = () => descendantsOf(app.process.pid).filter(({ name }) => name === 'sleep');
+  const sleepers = () => processes(app, 'sleep');
   await eventually(() => assert.equal(sleepers().length, 1));
 
   await app.role('button', 'Chat actions').click();

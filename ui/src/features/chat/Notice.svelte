@@ -7,6 +7,8 @@
   import { pickFolderAgain } from './chat-actions';
   import { textOf } from './stream';
 
+  const WITH_REMEDY = ['folder_missing', 'folder_untrusted', 'provider_unavailable'];
+
   interface Props {
     turn: TurnView;
     chat: ChatView;
@@ -19,6 +21,8 @@
   const submission = new Submission();
   const busy = $derived(submission.busy);
 
+  // Once mended, such a notice is only history.
+  const hasRemedy = $derived(WITH_REMEDY.includes(turn.notice ?? ''));
   const project = $derived(chat.project_row);
   const others = $derived(
     (providers.value ?? []).filter(({ key, available }) => available && key !== chat.provider),
@@ -59,10 +63,10 @@
 {/snippet}
 
 <article aria-label="Notice">
-  {#if turn.is_error || (current && turn.notice === 'folder_untrusted')}
+  {#if hasRemedy ? current : turn.is_error}
     <Banner tone={turn.notice === 'folder_untrusted' ? 'warn' : 'danger'}>
       <p class="words">{textOf(turn)}</p>
-      {#if current}<div class="remedies">{@render remedies()}</div>{/if}
+      {#if hasRemedy}<div class="remedies">{@render remedies()}</div>{/if}
       {#if submission.error}<p class="error-text">{submission.error.message}</p>{/if}
     </Banner>
   {:else}

@@ -3,7 +3,7 @@
   import { onMount } from 'svelte';
   import { attempt } from '../../app/attempt';
   import { commands, type ChatEdit, type ChatView, type PermissionMode } from '../../bindings';
-  import { Button, toast } from '../../components';
+  import { Button } from '../../components';
   import { isUnderWay } from './activity';
   import Composer from './Composer.svelte';
   import PermissionSelect from './PermissionSelect.svelte';
@@ -13,11 +13,19 @@
   let { chat, onsent }: { chat: ChatView; onsent: () => void } = $props();
   let composer = $state<Composer>();
   const underWay = $derived(isUnderWay(chat.activity));
+  const hasProcess = $derived(chat.has_process);
+  /** What was last changed that the live process does not know of. */
+  let changed = $state<ChatEdit['set']>();
+
+  $effect(() => {
+    if (!hasProcess) changed = undefined;
+  });
 
   onMount(() => composer?.focus());
 
   async function send(text: string) {
     await commands.chatSend(chat.id, text);
+    if (changed !== 'preset') changed = undefined;
     onsent();
   }
 
@@ -27,12 +35,8 @@
   }
 
   async function change(edit: ChatEdit) {
-    const { id, has_process } = chat;
-    if (!(await attempt(commands.chatEdit(id, edit))) || !has_process) return;
-    if (edit.set !== 'preset') return toast('This applies from your next message.');
-    toast('The preset applies when the agent next starts.', {
-      action: { label: 'End process now', run: () => attempt(commands.agentEnd(id)) },
-    });
+    if (await attempt(commands.chatEdit(chat.id, edit)))
+      changed = hasProcess ? edit.set : undefined;
   }
 
   function setPermissions(mode: PermissionMode | undefined) {
@@ -48,6 +52,18 @@
   sendLabel={underWay ? 'Queue' : 'Send'}
   onsend={send}
 >
+  {#snippet header()}
+    {#if changed === 'preset'}
+      <p class="ui-hint" role="status">
+        The preset applies when the agent next starts.
+        <button type="button" onclick={() => attempt(commands.agentEnd(chat.id))}>
+          End its process now
+        </button>
+      </p>
+    {:else if changed}
+      <p class="ui-hint" role="status">This change applies from your next message.</p>
+    {/if}
+  {/snippet}
   {#snippet controls()}
     <ProviderSelect
       label="Provider"
@@ -69,3 +85,11 @@
     {#if underWay}<Button icon={Square} onclick={stop}>Stop</Button>{/if}
   {/snippet}
 </Composer>
+
+<style>
+  button {
+    color: var(--text);
+    text-decoration: underline;
+    text-underline-offset: 2px;
+  }
+</style>
