@@ -134,12 +134,17 @@ windowTest('the pinned project is where the app opens, until it is deleted', asy
   writeFileSync(join(folder.path, 'work.txt'), 'mine');
   const values = { name: 'Shop', folder, board: { enabled: true } };
   const { id } = await app.invoke('project_create', { values });
-  await app.invoke('ticket_create', { project: id, ticket: { values: { title: 'Fix login' } } });
+  const ticket = {
+    values: { title: 'Fix login', body: `See [the report](${app.model.url}/report).` },
+  };
+  const { key } = await app.invoke('ticket_create', { project: id, ticket });
 
   await app.role('button', 'Pin as default').click();
   await app.role('button', 'Pinned as default').visible();
-  await projects(app).role('link', 'Shop').hover();
-  await app.role('button', 'Pin Shop as default').click();
+  await projects(app).role('link', 'Shop').press('Tab');
+  const pin = app.role('button', 'Pin Shop as default');
+  assert.equal(await pin.evaluate((button) => getComputedStyle(button.parentElement).opacity), '1');
+  await app.press('Enter');
   await app.role('button', 'Pin as default').visible();
   await app.relaunch();
   await title(app, 'Shop').visible();
@@ -148,7 +153,17 @@ windowTest('the pinned project is where the app opens, until it is deleted', asy
   await app.role('region', 'meta.json').visible();
   assert.equal(await app.role('button', 'Delete project…').count(), 0);
 
+  const [opener, opened] = [join(app.root, 'bin/xdg-open'), join(app.root, 'opened')];
+  rmSync(opener, { force: true });
+  writeFileSync(opener, `#!/bin/sh\nprintf %s "$1" > '${opened}'\n`, { mode: 0o755 });
+  const opens = (target) => eventually(() => assert.equal(readFileSync(opened, 'utf8'), target));
+  await app.go(`#/project/${id}?ticket=${key.id}`);
+  await app.role('link', 'the report').click();
+  await opens(`${app.model.url}/report`);
   await openSettings(app, 'Shop');
+  await app.role('button', 'Open in file manager').click();
+  await opens(folder.path);
+
   await app.role('button', 'Delete project…').click();
   const question = app.role('dialog', 'Delete “Shop”?');
   assert.match(await question.innerText(), /1 ticket will be deleted.*shop is not touched/s);

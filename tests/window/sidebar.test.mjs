@@ -14,7 +14,17 @@ windowTest(
   { fixture: 'wick-agents' },
   async (app) => {
     const recent = app.role('region', 'Recent');
+    const hello = join(app.dataDir, 'agents/sessions', 'telegram-tg-700000001', 'meta.json');
+    const whole = readFileSync(hello);
     await counted(app, 'default', '1 chat');
+
+    writeFileSync(hello, '{');
+    await chatIn(app.role('list', 'Chats'), 'Hello').dragTo(project(app, 'Shop Backend'));
+    await app.role('region', 'Notifications').text('cannot be read').visible();
+    await counted(app, 'Shop Backend', '1 chat');
+    writeFileSync(hello, whole);
+    await app.invoke('data_reload');
+
     await chatIn(app.role('list', 'Chats'), 'Hello').dragTo(project(app, 'Shop Backend'));
     await counted(app, 'Shop Backend', '2 chats');
     await counted(app, 'default', '0 chats');

@@ -34,7 +34,8 @@
   section {
     position: fixed;
     right: 16px;
-    bottom: 16px;
+    /* Clear of a page's Save button. */
+    bottom: 60px;
     z-index: var(--z-top);
     display: grid;
     gap: 8px;

@@ -133,7 +133,7 @@
   }
   .pinned,
   .row:hover .pin,
-  .row:has(:focus-visible) .pin {
+  .row:has(:global(:focus-visible)) .pin {
     width: auto;
     opacity: 1;
   }
