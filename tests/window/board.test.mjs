@@ -105,7 +105,10 @@ boardTest('a long column holds only the cards near its view, and stays put', asy
   await board.title('T-1').press('End');
   await shows(board.focused, ['Ticket 400']);
   assert.ok((await board.titles('Open')).length < 30);
-  await board.column('Open').role('list').scroll(-6);
+  for (let n = 399; n >= 388; n--) {
+    await app.press('ArrowUp');
+    await shows(board.focused, [`Ticket ${n}`]);
+  }
   await board.title('T-388').point();
 
   const top = async () => Math.round((await board.card('T-388').box()).top);
