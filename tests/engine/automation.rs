@@ -174,3 +174,18 @@ fn auto_create_follows_the_first_matching_rule_for_every_origin_and_kind() {
     rig.configure(&shop, json!({"enabled": false})).unwrap();
     assert_eq!(title_for("ui", None, "Incident"), None);
 }
+
+#[test]
+fn a_follow_up_does_not_send_what_a_person_stopped() {
+    let rig = Rig::new();
+    let key = timed_ticket(&rig);
+    rig.start();
+    let chat = rig.chat_on(&key, "Never mind");
+    rig.finish(&chat);
+    until("the status", || rig.view(&key).followup_at.is_none());
+    rig.advance(hours(11));
+    rig.sweep();
+    assert_eq!((rig.activity(&chat), rig.turns(&chat).len()), (Activity::Unsent, 2));
+    rig.messages().discard(&rig.me, &chat).unwrap();
+    until("the follow-up", || rig.turns(&chat).iter().any(|turn| turn.source == "ticket"));
+}

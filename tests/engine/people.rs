@@ -66,6 +66,8 @@ fn an_agent_cannot_widen_its_own_reach() {
     );
     refused(rig.agents().answer(agent, &chat, "1", Decision::Allow), "Only a person");
     refused(rig.settings().edit(agent, SettingEdit::AutomationPaused(false)), "Only a person");
+    let typo = serde_json::from_value(json!({"assignee": "Test Ownr"})).unwrap();
+    refused(rig.tickets().update(agent, &ticket, &typo, None), "Test Owner (");
     refused(rig.tickets().delete(agent, &ticket, false), "Only a person");
     refused(rig.history().of(agent, &ticket, Slice::ALL), "Only a person");
 }

@@ -124,3 +124,15 @@ fn deleting_a_running_chat_ends_it_and_frees_its_slot() {
     assert_eq!(text_of(&rig.finish(&next)), "next");
     assert!(!rig.data(format!("agents/sessions/{doomed}")).exists());
 }
+
+#[test]
+fn deleting_a_project_starts_nothing_in_the_folder_that_goes() {
+    let rig = Rig::with_cli(ProviderKind::Claude);
+    rig.cap(1);
+    let project = rig.projects().create(&rig.me, named("Managed")).unwrap().row.id;
+    let (busy, waiting) = (rig.chat(&project, "SLOW busy"), rig.chat(&project, "TEXT next"));
+    rig.hear(&busy, "busy");
+    rig.projects().delete(&rig.me, &project).unwrap();
+    assert_eq!([rig.activity(&busy), rig.activity(&waiting)], [Activity::Idle, Activity::Unsent]);
+    assert!(!rig.data(format!("agents/projects/{project}")).exists());
+}

@@ -55,7 +55,7 @@ fn a_renamed_instance_takes_its_chats_and_leaves_project_defaults_alone() {
     assert_eq!(saved.unwrap().provider.unwrap(), "claude/work");
 
     rig.providers().delete(&rig.me, "claude/job").unwrap();
-    assert!(!rig.json("secrets.json").to_string().contains("sesame"));
+    assert!(!files_in(&rig.data("")).values().any(|file| String::from_utf8_lossy(file).contains("sesame")));
     rig.start();
     assert_eq!(rig.finish(&chat).notice, Some(NoticeKind::ProviderUnavailable));
     assert_eq!(rig.activity(&chat), Activity::Unsent);

@@ -138,6 +138,7 @@ fn an_unknown_status_or_a_damaged_file_is_flagged_and_the_rest_loads() {
     assert_eq!((columns[0].total, &*columns[4].column.key, columns[4].known), (1, "limbo", false));
     let problem = rig.overview().problems.remove(0);
     assert!(problem.path.ends_with(&file(&broken.id)) && problem.cause.starts_with("title:"), "{problem:?}");
+    refused(rig.projects().delete(&rig.me, &shop), "cannot be read");
     refused(rig.update(&broken, json!({"title": "Over it"})), "cannot be read");
     assert_eq!(rig.update(&strange, json!({"status": "open"})).unwrap().status, "open");
 }

@@ -201,3 +201,39 @@ fn gemini_follows_a_move_once_the_folder_is_trusted() {
 fn opencode_follows_a_move() {
     follows_a_move(ProviderKind::Opencode, true);
 }
+
+#[test]
+fn a_discarded_message_never_reaches_the_agent() {
+    let rig = Rig::with_cli(ProviderKind::Claude);
+    let shop = rig.project("shop");
+    let meta = rig.data(format!("agents/projects/{shop}/meta.json"));
+    let whole = fs::read(&meta).unwrap();
+    put(meta.clone(), "{ damaged");
+    let chat = rig.chat(&shop, "Drop the table");
+    assert!(text_of(&rig.finish(&chat)).contains("meta.json cannot be read"), "it must not run elsewhere");
+
+    put(meta, whole);
+    rig.messages().discard(&rig.me, &chat).unwrap();
+    assert_eq!(rig.ask(&chat, "SHELL basename $PWD"), "The tool said: shop");
+    assert!(!rig.model().last_request().mentions("Drop the table"));
+}
+
+#[test]
+fn a_reply_that_cannot_be_stored_stays_in_view_and_is_stored_later() {
+    let rig = Rig::with_cli(ProviderKind::Claude);
+    let chat = rig.chat(&rig.project("shop"), "TEXT first");
+    rig.finish(&chat);
+    let (blocker, agents) =
+        (rig.data(format!("agents/sessions/{chat}/thinking")), format!("agents/sessions/{chat}/agents.json"));
+    put(blocker.clone(), "a file where a folder must go");
+    put(rig.data(agents), "");
+    assert!(rig.ask(&chat, "SHELL true\nTEXT hard won").contains("could not be stored yet"));
+    assert_eq!(
+        (rig.said(&chat, Role::Assistant), rig.state(&chat).pending),
+        (vec!["first".into(), "hard won".into()], 0)
+    );
+
+    fs::remove_file(blocker).unwrap();
+    rig.ask(&chat, "TEXT last");
+    assert_eq!(rig.said(&chat, Role::Assistant), ["first", "hard won", "last"]);
+}

@@ -198,4 +198,54 @@ fn an_import_overwrites_nothing_of_ours_and_refuses_other_folders() {
     assert!(!project_named(&rig, "default (Wick)").row.protected);
     let presets: Vec<_> = rig.presets().list().into_iter().map(|preset| preset.name.to_string()).collect();
     assert_eq!(presets, ["default", "engineer", "engineer-wick", "support"]);
+    assert_eq!(project_named(&rig, "Shop Backend").preset.as_str(), "engineer-wick");
+}
+
+#[test]
+fn an_import_copies_what_links_lead_to() {
+    let rig = Rig::new();
+    let (agents, elsewhere) = (rig.root.join("home/.wick/agents"), rig.root.join("other disk"));
+    copy("wick-agents", agents.parent().unwrap());
+    fs::rename(agents.join("projects"), &elsewhere).unwrap();
+    std::os::unix::fs::symlink(&elsewhere, agents.join("projects")).unwrap();
+    std::os::unix::fs::symlink("README.md", elsewhere.join(SUPPORT).join("files/link")).unwrap();
+    let before = files_in(&elsewhere);
+
+    rig.wick().import(&rig.me, "~/.wick").unwrap();
+    assert_whole(&rig);
+    rig.update(&coupon_ticket(), json!({"title": "Edited here"})).unwrap();
+    assert_eq!(files_in(&elsewhere), before);
+    assert!(rig.data(format!("agents/projects/{SUPPORT}/files/link")).is_symlink());
+}
+
+#[test]
+fn only_the_workspaces_that_wick_skipped_are_migrated_again() {
+    let rig = Rig::prepared(|data| {
+        copy("wick-agents", data);
+        let workspace =
+            |name, meta: &str| put(data.join(format!("agents/workspaces/{name}/meta.json")), meta);
+        workspace("deleted-since", "{}");
+        workspace("renamed", r#"{"custom_path": "/home/example/code/shop"}"#);
+        workspace("skipped", r#"{"custom_path": "/home/example/vanished"}"#);
+    });
+    assert_eq!(rig.projects().list(&rig.me).len(), 6);
+    assert!(project_named(&rig, "skipped").folder.missing);
+}
+
+#[test]
+fn of_two_copies_of_a_note_the_newer_stays_and_stays_hidden() {
+    let rig = Rig::prepared(|data| {
+        copy("wick-agents", data);
+        let note = |body, year, hidden| {
+            json!({"body": body, "hidden": hidden, "updated_at": format!("{year}-01-01T00:00:00Z")})
+                .to_string()
+        };
+        put(data.join(format!("agents/sessions/{TRACED_CHAT}/notes/00aa.json")), note("Older", 2020, false));
+        put(
+            data.join(format!("agents/projects/{SUPPORT}/tickets/T-XSJW/notes/00aa.json")),
+            note("Newer", 2021, true),
+        );
+    });
+    let note = rig.notes().list(&rig.me, &of_ticket(&coupon_ticket())).unwrap().notes.remove(0);
+    assert_eq!((&*note.body, note.hidden), ("Newer", true));
 }

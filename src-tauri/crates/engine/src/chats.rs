@@ -108,7 +108,7 @@ impl Chats<'_> {
     pub fn delete(&self, actor: &Actor, id: &SessionId) -> Result<()> {
         access::chat_as_person(&self.engine.store.index(), actor, id)?;
         prepare_removal(self.engine, std::slice::from_ref(id))?;
-        self.engine.write(actor, |tx| remove(tx, id))
+        self.engine.write(actor, |tx| remove(tx, id)).inspect(|()| pool::dispatch(self.engine))
     }
 }
 

@@ -99,18 +99,18 @@ impl Engine {
     /// Opens the data folder and brings it up to date. No agent or timer runs until [`Self::start`].
     pub fn open(config: Config) -> Result<Self> {
         let store = Store::open(&config.data_folder)?;
-        let opened = startup::prepare(&store, &config)?;
+        let owner = startup::prepare(&store, &config)?;
         let engine = Self {
             config: config.into(),
             store: store.into(),
-            owner: opened.owner,
+            owner,
             pool: Arc::default(),
             agenda: Arc::default(),
             health: Arc::default(),
             news: broadcast::Sender::new(1024),
             tasks: Arc::default(),
         };
-        startup::tidy_chats(&engine, !opened.is_foreign);
+        startup::tidy_chats(&engine)?;
         engine.agenda.replan_all(&engine.store.index());
         Ok(engine)
     }
@@ -149,11 +149,21 @@ impl Engine {
 
     /// Never call this while holding the index or the pool's lock.
     fn write<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-        let written = self.store.write(actor, || self.config.clock.now(), change)?;
+        let written =
+            self.noticing_problems(|| self.store.write(actor, || self.config.clock.now(), change))?;
         self.agenda.replan(&self.store.index(), &written.keys);
         let transcripts = written.transcripts.into_iter().map(|id| Topic::Transcript { id });
         self.announce(written.keys.iter().flat_map(topics_of).chain(transcripts));
         Ok(written.value)
+    }
+
+    /// Reading files again may find one damaged, or mended.
+    fn noticing_problems<T>(&self, read: impl FnOnce() -> T) -> T {
+        let before = self.store.index().problems.len();
+        let outcome = read();
+        let differs = self.store.index().problems.len() != before;
+        self.announce(differs.then_some(Topic::Everything));
+        outcome
     }
 
     fn announce(&self, topics: impl IntoIterator<Item = Topic>) {

@@ -157,7 +157,7 @@ impl Messages<'_> {
             if discarded > 0 {
                 let notice =
                     format!("Discarded {} that the agent never got.", text::counted(discarded, "message"));
-                tx.append_turn(id, Turn::notice(None, notice, tx.now()))?;
+                tx.append_turn(id, Turn { discarded, ..Turn::notice(None, notice, tx.now()) })?;
             }
             self.engine.pool.dequeue(id);
             Ok(())

@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId};
@@ -11,7 +11,7 @@ use sconce_store::{Index, Key, Tx};
 
 use crate::viewer::{is_listed, is_protected};
 use crate::views::{FolderChoice, FolderView, ProjectDeletion, ProjectPatch, ProjectRow, ProjectView, count};
-use crate::{access, board, membership, new_id, providers};
+use crate::{access, board, membership, new_id, pool, providers};
 
 subject!(projects, Projects);
 
@@ -94,6 +94,7 @@ impl Projects<'_> {
     pub fn create(&self, actor: &Actor, mut values: ProjectPatch) -> Result<ProjectView> {
         let (id, person) = (new_id(), access::person(actor)?);
         values.name.get_or_insert_default();
+        let values = self.with_folder_checked(None, values)?;
         self.engine.write(actor, |tx| {
             let (index, mut project) = (tx.index(), Project::new("", tx.now()));
             // What the owner makes is open to everyone who is let in.
@@ -107,6 +108,7 @@ impl Projects<'_> {
 
     pub fn update(&self, actor: &Actor, id: &ProjectId, patch: ProjectPatch) -> Result<ProjectView> {
         access::person(actor)?;
+        let patch = self.with_folder_checked(Some(id), patch)?;
         self.engine.write(actor, |tx| {
             let index = tx.index();
             access::project(&index, actor, id)?;
@@ -117,6 +119,7 @@ impl Projects<'_> {
 
     pub fn preview(&self, actor: &Actor, id: Option<&ProjectId>, patch: ProjectPatch) -> Result<String> {
         access::person(actor)?;
+        let patch = self.with_folder_checked(id, patch)?;
         let index = self.engine.store.index();
         let (id, mut project) = match id {
             Some(id) => (id.clone(), access::project(&index, actor, id)?.clone()),
@@ -138,11 +141,9 @@ impl Projects<'_> {
             project.description = text::body("description", "The description", &description)?;
         }
         match patch.folder {
-            Some(FolderChoice::Custom { path }) if project.custom_path.as_ref() != Some(&path) => {
-                project.custom_path = Some(self.check_folder(&path)?.display().to_string());
-            }
+            Some(FolderChoice::Custom { path }) => project.custom_path = Some(path),
             Some(FolderChoice::Managed) => project.custom_path = None,
-            _ => {}
+            None => {}
         }
         if let Some(preset) = patch.preset.filter(|preset| *preset != project.preset()) {
             crate::presets::check_exists(index, &preset)?;
@@ -164,6 +165,17 @@ impl Projects<'_> {
         }
         project.permission_mode = patch.permission_mode.unwrap_or(project.permission_mode);
         patch.board.map_or(Ok(()), |patch| board::apply(index, id, project, patch))
+    }
+
+    /// Before any lock is taken, since a network folder can hang.
+    fn with_folder_checked(&self, id: Option<&ProjectId>, mut patch: ProjectPatch) -> Result<ProjectPatch> {
+        let present = id.and_then(|id| self.engine.store.index().projects.get(id)?.custom_path.clone());
+        if let Some(FolderChoice::Custom { path }) = &mut patch.folder
+            && present.as_ref() != Some(path)
+        {
+            *path = self.check_folder(path)?.display().to_string();
+        }
+        Ok(patch)
     }
 
     fn check_folder(&self, typed: &str) -> Result<PathBuf> {
@@ -214,6 +226,7 @@ impl Projects<'_> {
             let kind = if project.is_personal() { "a personal project" } else { "the default project" };
             return Err(Error::forbidden(format!("“{}” is {kind}, so it cannot be deleted.", project.name)));
         }
+        index.check_folder_readable(&Key::Project(id.clone()))?;
         let fates: Vec<_> = index.tickets(id).map(|(key, _)| membership::note_fates(&index, &key)).collect();
         let is_counted = |chat: &&SessionId| index.find_session(chat).is_some_and(is_listed);
         Ok(ProjectDeletion {
@@ -228,7 +241,12 @@ impl Projects<'_> {
     pub fn delete(&self, actor: &Actor, id: &ProjectId) -> Result<()> {
         self.deletion(actor, id)?;
         let managed = self.engine.store.managed_folder(id);
-        self.engine.pool.end_where(|_, cwd| cwd.is_some_and(|cwd: &Path| cwd == managed));
+        let mut inside = chats_in(&self.engine.store.index(), id);
+        let is_managed = self.engine.store.index().project(id)?.custom_path.is_none();
+        inside.retain(|chat| is_managed && self.engine.pool.has(chat));
+        inside.iter().for_each(|chat| self.engine.pool.dequeue(chat));
+        self.engine.pool.end_where(|chat, cwd| inside.contains(chat) || cwd == Some(&managed));
+        inside.iter().for_each(|chat| pool::settle(self.engine, chat));
         self.engine.trash(&managed)?;
         self.engine.write(actor, |tx| remove(tx, id))
     }

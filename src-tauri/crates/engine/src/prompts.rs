@@ -102,7 +102,7 @@ pub(crate) fn follow_up(index: &Index, key: &TicketKey, ticket: &Ticket, board: 
 }
 
 /// The first message and as many of the last ones as fit, for a CLI that starts fresh. The last
-/// `pending` user messages are left out: they follow the digest.
+/// `pending` user messages are left out, since they follow the digest, and so are discarded ones.
 pub(crate) fn digest(turns: &[Turn], mut pending: usize) -> Option<String> {
     let mut newest_first = Vec::new();
     for turn in turns.iter().rev().filter(|turn| !turn.text.is_empty()) {
@@ -113,7 +113,10 @@ pub(crate) fn digest(turns: &[Turn], mut pending: usize) -> Option<String> {
             }
             Role::User => "User",
             Role::Assistant => "Assistant",
-            Role::System => continue,
+            Role::System => {
+                pending += turn.discarded;
+                continue;
+            }
         };
         let said = clip(&turn.text, DIGEST_TURN_CHARACTERS).replace(DIGEST_END, "");
         newest_first.push(format!("{speaker}: {said}"));

@@ -5,22 +5,16 @@ use sconce_model::actor::Actor;
 use sconce_model::ids::{PersonId, ProjectId, SessionId};
 use sconce_model::note::NoteScope;
 use sconce_model::project::{DEFAULT_NAME, Project};
-use sconce_model::reply::Reply;
 use sconce_model::session::{Session, SessionStatus};
-use sconce_model::settings::{Automation, FORMAT_VERSION, Person, Settings};
+use sconce_model::settings::{FORMAT_VERSION, Person, Settings};
 use sconce_model::text;
 use sconce_store::{Key, Store, Tx};
 
 use crate::pool::LiveReply;
 use crate::{Config, Engine, log_failure, membership, new_id, people, presets};
 
-pub(crate) struct Opened {
-    pub owner: PersonId,
-    /// It held data before Sconce first opened it.
-    pub is_foreign: bool,
-}
-
-pub(crate) fn prepare(store: &Store, config: &Config) -> Result<Opened> {
+/// Gives the owner.
+pub(crate) fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
     let now = || config.clock.now();
     let holds_data = |store: &Store| {
         let index = store.index();
@@ -36,7 +30,7 @@ pub(crate) fn prepare(store: &Store, config: &Config) -> Result<Opened> {
         ensure_default_project(tx)?;
         people::ensure_personal_project(tx, &owner, "Personal")
     })?;
-    Ok(Opened { owner, is_foreign })
+    Ok(owner)
 }
 
 fn adopt(settings: &mut Settings, user_name: &str, is_foreign: bool) -> PersonId {
@@ -45,7 +39,7 @@ fn adopt(settings: &mut Settings, user_name: &str, is_foreign: bool) -> PersonId
         settings.close_to_tray = true;
     }
     if is_foreign {
-        settings.automation = Automation::AwaitingReview;
+        settings.expect_foreign_data();
     }
     let owner = settings.owner.get_or_insert_with(new_id).clone();
     if settings.person(&owner).is_none() {
@@ -74,27 +68,19 @@ fn ensure_default_project(tx: &mut Tx) -> Result<()> {
     tx.put(&(), &settings)
 }
 
-/// Mends what a crash, or Wick, left in the chats that the pool does not have. Unless `keep_queue`,
-/// messages that were waiting become unsent: data from elsewhere starts no agent by itself.
-pub(crate) fn tidy_chats(engine: &Engine, keep_queue: bool) {
+/// Mends what a crash, or Wick, left in the chats that the pool does not have.
+pub(crate) fn tidy_chats(engine: &Engine) -> Result<()> {
+    let keep_queue = !engine.store.index().settings.has_foreign_queue;
     let chats: Vec<_> = engine.store.index().sessions().map(|(id, _)| id.clone()).collect();
     for id in chats.iter().filter(|id| !engine.pool.has(id)) {
-        log_failure(store_unfinished_reply(engine, id).and_then(|()| settle(engine, id, keep_queue)));
+        log_failure(LiveReply::store_unfinished(engine, id).and_then(|()| settle(engine, id, keep_queue)));
     }
-}
-
-fn store_unfinished_reply(engine: &Engine, id: &SessionId) -> Result<()> {
-    let Some(unfinished) = engine.store.unfinished_reply(id)? else { return Ok(()) };
-    let stored = engine.store.turns(id)?;
-    if unfinished.turn_id.is_some() && stored.iter().any(|turn| turn.turn_id == unfinished.turn_id) {
-        return engine.store.end_inflight(id);
-    }
-    let provider = engine.store.index().agent(id).map(|agent| agent.provider.clone()).unwrap_or_default();
-    let first_event = unfinished.events.first().map(|event| event.at).filter(|at| at.timestamp() > 0);
-    let mut live = LiveReply::new(&provider, first_event.unwrap_or_else(|| engine.config.clock.now()));
-    live.turn.turn_id = unfinished.turn_id.or(live.turn.turn_id);
-    live.reply = Reply::from_events(unfinished.events);
-    live.store(engine, id, true)
+    engine.write(&Actor::System, |tx| {
+        tx.update(&(), |settings: &mut Settings| {
+            settings.has_foreign_queue = false;
+            Ok(())
+        })
+    })
 }
 
 fn settle(engine: &Engine, id: &SessionId, keep_queue: bool) -> Result<()> {

@@ -17,7 +17,7 @@ use sconce_store::{Index, Key, Tx};
 use tokio::sync::Notify;
 
 use crate::clock::sleep_until_any;
-use crate::viewer::deadlines;
+use crate::viewer::{deadlines, follow_up_target};
 use crate::views::DueCounts;
 use crate::{Engine, messages, pool, prompts};
 
@@ -145,13 +145,12 @@ impl Engine {
 /// Decides again from the files, under the lock. Gives the chat that got a follow-up.
 fn act(engine: &Engine, tx: &mut Tx, key: &TicketKey) -> Result<Option<SessionId>> {
     let (index, now) = (tx.index(), tx.now());
-    let chats = index.sessions_on(key);
-    if chats.iter().any(|chat| engine.pool.is_under_way(chat)) {
+    if index.sessions_on(key).iter().any(|chat| engine.pool.is_under_way(chat)) {
         return Ok(None);
     }
     let (board, mut ticket) = (tx.get::<Project>(&key.project)?.ticket, tx.get::<Ticket>(key)?);
     let mut followed_up = None;
-    match (deadlines(&index, key, &ticket, &board).due(now), chats.last()) {
+    match (deadlines(&index, key, &ticket, &board).due(now), follow_up_target(&index, key)) {
         (Some(Due::AutoResolve), _) => ticket.auto_resolve(&board, now),
         (Some(Due::FollowUp), Some(chat)) => {
             // While the agent cannot start, follow-ups must not pile up behind each other.
@@ -160,7 +159,7 @@ fn act(engine: &Engine, tx: &mut Tx, key: &TicketKey) -> Result<Option<SessionId
                 messages::post(tx, chat, "ticket", &prompts::follow_up(&index, key, &ticket, &board))?;
             }
             ticket.last_followup_at = Some(now);
-            followed_up = Some((*chat).clone());
+            followed_up = Some(chat.clone());
         }
         _ => {}
     }

@@ -2,11 +2,11 @@ use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId, TicketId, TicketKey};
 use sconce_model::project::Project;
 use sconce_model::ticket::{Ticket, TicketPatch};
-use sconce_model::{Error, Result};
+use sconce_model::{Error, Result, text};
 use sconce_store::{Index, Key, Tx};
 
 use crate::views::{NewTicket, TicketDeletion, TicketView, count};
-use crate::{Engine, access, chats, membership};
+use crate::{Engine, access, chats, membership, pool};
 
 subject!(tickets, Tickets);
 
@@ -81,7 +81,7 @@ impl Tickets<'_> {
                 Some(id) => unused_external_key(tx, project, id)?,
                 None => generated_key(tx, project)?,
             };
-            let mut values = with_assignee_resolved(self.engine, actor, &new.values);
+            let mut values = with_assignee_resolved(self.engine, actor, &new.values)?;
             if let Some(chat) = &new.session {
                 check_same_project(&index, actor, &key, chat)?;
                 values.title.get_or_insert(index.session(chat)?.title().to_owned());
@@ -105,7 +105,7 @@ impl Tickets<'_> {
             let (index, now) = (tx.index(), tx.now());
             access::project(&index, actor, &key.project)?;
             let (board, patch) =
-                (tx.get::<Project>(&key.project)?.ticket, with_assignee_resolved(self.engine, actor, patch));
+                (tx.get::<Project>(&key.project)?.ticket, with_assignee_resolved(self.engine, actor, patch)?);
             tx.update(key, |ticket: &mut Ticket| {
                 base.map_or(Ok(()), |base| ticket.refuse_overwrite(&patch, base))?;
                 ticket.apply(&patch, &board, now)
@@ -144,6 +144,7 @@ impl Tickets<'_> {
         access::person(actor)?;
         let index = self.engine.store.index();
         access::ticket(&index, actor, key)?;
+        index.check_folder_readable(&Key::Ticket(key.clone()))?;
         let (own_notes, chat_notes) = membership::note_fates(&index, key);
         Ok(TicketDeletion { chats: count(index.sessions_on(key).len()), own_notes, chat_notes })
     }
@@ -157,13 +158,32 @@ impl Tickets<'_> {
             doomed.iter().try_for_each(|chat| chats::remove(tx, chat))?;
             membership::dissolve(tx, key)?;
             tx.delete_folder(Key::Ticket(key.clone()))
-        })
+        })?;
+        pool::dispatch(self.engine);
+        Ok(())
     }
 }
 
-fn with_assignee_resolved(engine: &Engine, actor: &Actor, patch: &TicketPatch) -> TicketPatch {
+/// A program may name a user whom Sconce does not know yet. From an agent, that is a typo.
+fn with_assignee_resolved(engine: &Engine, actor: &Actor, patch: &TicketPatch) -> Result<TicketPatch> {
     let assignee = patch.assignee.as_deref().map(|written| engine.people().resolve(actor, written));
-    TicketPatch { assignee, ..patch.clone() }
+    if let Some(written) = assignee.as_deref().filter(|written| actor.is_agent() && !written.is_empty())
+        && !written.parse().is_ok_and(|id| engine.store.index().settings.person(&id).is_some())
+    {
+        let people = engine.people().list(actor);
+        if !people.iter().any(|row| row.person.id.as_str() == written) {
+            let known = people
+                .iter()
+                .filter(|row| row.person.known)
+                .map(|row| format!("{} ({})", row.person.name, row.person.id));
+            let (written, known) = (text::clip(written, 80), known.collect::<Vec<_>>().join(", "));
+            return Err(Error::invalid(
+                "assignee",
+                format!("“{written}” is nobody here. Use \"\" or one of: {known}."),
+            ));
+        }
+    }
+    Ok(TicketPatch { assignee, ..patch.clone() })
 }
 
 fn check_same_project(index: &Index, actor: &Actor, key: &TicketKey, chat: &SessionId) -> Result<()> {

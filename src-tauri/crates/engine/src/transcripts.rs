@@ -8,6 +8,7 @@ use sconce_model::transcript::{Role, TraceEvent, Turn, in_order_begun, strip_sil
 use sconce_model::{Error, Result, text};
 
 use crate::access;
+use crate::pool::LiveReply;
 use crate::views::{Block, Page, TurnView, count};
 
 const SHOWN_LINES: usize = 60;
@@ -15,20 +16,23 @@ const SHOWN_CHARACTERS: usize = 4000;
 
 subject!(transcripts, Transcripts);
 
-/// A turn, and for the one that is streaming its parts so far and their revision.
-type Entry = (Turn, Option<(Reply, u32)>);
+/// A turn, and for one that is not stored its parts so far, with their revision while it streams.
+type Entry = (Turn, Option<(Reply, Option<u32>)>);
 
 impl Transcripts<'_> {
     fn entries(&self, actor: &Actor, id: &SessionId) -> Result<Vec<Entry>> {
         access::chat(&self.engine.store.index(), actor, id)?;
         // In this order a reply that ends meanwhile is seen twice, and never missed.
-        let live = self.engine.pool.live_reply(id);
+        let streaming = self.engine.pool.live_reply(id).map(|live| (Some(live.revision), live));
+        let unstored =
+            || LiveReply::unfinished(self.engine, id).ok()?.filter(|live| !live.reply.parts.is_empty());
+        let newest = streaming.or_else(|| Some((None, unstored()?)));
         let mut entries: Vec<Entry> =
             self.engine.store.turns(id)?.into_iter().map(|turn| (turn, None)).collect();
-        if let Some(live) =
-            live.filter(|live| !entries.iter().any(|(turn, _)| turn.turn_id == live.turn.turn_id))
+        if let Some((revision, live)) = newest
+            && !entries.iter().any(|(turn, _)| turn.turn_id == live.turn.turn_id)
         {
-            entries.push((live.turn, Some((live.reply, live.revision))));
+            entries.push((live.turn, Some((live.reply, revision))));
         }
         in_order_begun(&mut entries, |(turn, _)| turn);
         Ok(entries)
@@ -44,7 +48,7 @@ impl Transcripts<'_> {
         let entries = self.entries(actor, id)?;
         let total = count(entries.len());
         let view = |(place, (turn, live)): (usize, Entry)| {
-            let revision = live.as_ref().map(|(_, revision)| *revision);
+            let revision = live.as_ref().and_then(|(_, revision)| *revision);
             let reply = live.map_or_else(|| self.reply(id, &turn), |(reply, _)| reply);
             let silent = turn.role == Role::Assistant && is_silent(&reply);
             TurnView {

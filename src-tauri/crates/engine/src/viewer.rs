@@ -10,12 +10,12 @@ use sconce_model::due::Deadlines;
 use sconce_model::ids::{PersonId, ProjectId, SessionId, TicketKey};
 use sconce_model::note::NoteScope;
 use sconce_model::project::Project;
-use sconce_model::session::Session;
+use sconce_model::session::{Session, SessionStatus};
 use sconce_model::ticket::Ticket;
 use sconce_store::Index;
 
 use crate::views::{Activity, ChatBrief, ChatRow, PersonRef, ProjectRow, TicketView};
-use crate::{Engine, access};
+use crate::{Engine, access, prompts};
 
 pub(crate) struct Viewer<'a> {
     pub index: RwLockReadGuard<'a, Index>,
@@ -47,7 +47,16 @@ pub(crate) fn is_pinned(index: &Index, id: &SessionId, session: &Session) -> boo
 }
 
 pub(crate) fn deadlines(index: &Index, key: &TicketKey, ticket: &Ticket, board: &BoardConfig) -> Deadlines {
-    Deadlines::of(ticket, board, !index.sessions_on(key).is_empty())
+    Deadlines::of(ticket, board, follow_up_target(index, key).is_some())
+}
+
+/// The chat that was attached last. None while it holds a person's unsent messages, which a turn
+/// would take along.
+pub(crate) fn follow_up_target<'a>(index: &'a Index, key: &TicketKey) -> Option<&'a SessionId> {
+    let chats = index.sessions_on(key).into_iter().filter_map(|id| Some((id, index.find_session(id)?)));
+    let (id, session) = chats.rev().find(|(_, session)| !session.is_child())?;
+    let is_held_back = |message: &String| !message.starts_with(prompts::FOLLOW_UP_MARK);
+    (session.status != SessionStatus::Idle || !session.pending_input.iter().any(is_held_back)).then_some(id)
 }
 
 impl Viewer<'_> {
@@ -86,7 +95,7 @@ impl Viewer<'_> {
     ) -> ProjectRow {
         ProjectRow {
             id: id.clone(),
-            name: project.name.clone(),
+            name: project.shown_name().to_owned(),
             icon: project.shown_icon().to_owned(),
             chats: counts.get(id).copied().unwrap_or(0),
             pinned: self.pinned_project() == Some(id),

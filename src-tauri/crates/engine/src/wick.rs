@@ -1,14 +1,13 @@
 //! "Import from Wick": a copy of another data folder joins this one.
 
-use std::collections::BTreeMap;
-
 use sconce_model::actor::Actor;
 use sconce_model::ids::{PresetName, ProjectId};
 use sconce_model::project::DEFAULT_NAME;
 use sconce_model::provider::{EnvVar, Provider};
-use sconce_model::settings::{Automation, Secrets, Settings};
+use sconce_model::session::Session;
+use sconce_model::settings::{Secrets, Settings};
 use sconce_model::{Error, Result, folder, text};
-use sconce_store::{Tx, WickSource};
+use sconce_store::{Tx, WickImport, WickSource};
 
 use crate::views::{ImportProgress, ImportReport, count};
 use crate::{News, access, health, new_id, presets, projects, settings, startup};
@@ -29,7 +28,7 @@ impl Wick<'_> {
         // Paused first, so that not even an import that is cut short sets anything off.
         engine.write(actor, |tx| {
             tx.update(&(), |settings: &mut Settings| {
-                settings.automation = Automation::AwaitingReview;
+                settings.expect_foreign_data();
                 Ok(())
             })
         })?;
@@ -42,14 +41,15 @@ impl Wick<'_> {
             }
         };
         let imported = engine.store.import(&source, engine.config.clock.now(), new_id, &mut progress);
-        startup::tidy_chats(engine, false);
+        let tidied = startup::tidy_chats(engine);
         settings::refresh_everything(engine);
         let imported = imported?;
+        tidied?;
 
         let report = engine.write(actor, |tx| {
             let mut report = ImportReport {
                 projects: count(imported.projects.len()),
-                chats: count(imported.sessions),
+                chats: count(imported.sessions.len()),
                 tickets: count(imported.projects.iter().map(|id| tx.index().tickets(id).count()).sum()),
                 ..ImportReport::default()
             };
@@ -60,7 +60,7 @@ impl Wick<'_> {
                 ));
             }
             self.merge_defaults(tx, &imported.projects, &mut report)?;
-            add_presets(tx, imported.presets, &mut report)?;
+            add_presets(tx, &imported, &mut report)?;
             add_providers(tx, source.providers, &mut report)?;
             Ok(report)
         })?;
@@ -99,12 +99,13 @@ impl Wick<'_> {
     }
 }
 
-fn add_presets(tx: &mut Tx, theirs: BTreeMap<PresetName, String>, report: &mut ImportReport) -> Result<()> {
-    for (name, text) in theirs {
-        let name = match tx.preset(&name)? {
-            Some(ours) if ours == text => continue,
+fn add_presets(tx: &mut Tx, imported: &WickImport, report: &mut ImportReport) -> Result<()> {
+    for (name, text) in &imported.presets {
+        let name = match tx.preset(name)? {
+            Some(ours) if ours == *text => continue,
             Some(ours) if ours != presets::DEFAULT_TEXT => {
                 let beside: PresetName = format!("{name}-wick").parse()?;
+                relink_preset(tx, imported, name, &beside)?;
                 if tx.preset(&beside)?.is_some() {
                     continue;
                 }
@@ -113,12 +114,34 @@ fn add_presets(tx: &mut Tx, theirs: BTreeMap<PresetName, String>, report: &mut I
                     .push(format!("The preset “{name}” differs from yours, so it came in as “{beside}”."));
                 beside
             }
-            _ => name,
+            _ => name.clone(),
         };
-        tx.put_preset(&name, &text)?;
+        tx.put_preset(&name, text)?;
         report.presets += 1;
     }
     Ok(())
+}
+
+fn relink_preset(tx: &mut Tx, imported: &WickImport, old: &PresetName, new: &PresetName) -> Result<()> {
+    let index = tx.index();
+    for id in
+        imported.projects.iter().filter(|id| index.project(id).is_ok_and(|project| project.preset() == *old))
+    {
+        projects::edit(tx, id, |project| {
+            project.defaults.preset = Some(new.clone());
+            Ok(())
+        })?;
+    }
+    let mut chats = imported
+        .sessions
+        .iter()
+        .filter(|id| index.session(id).is_ok_and(|chat| chat.preset.as_ref() == Some(old)));
+    chats.try_for_each(|id| {
+        tx.update(id, |session: &mut Session| {
+            session.preset = Some(new.clone());
+            Ok(())
+        })
+    })
 }
 
 fn add_providers(tx: &mut Tx, theirs: Vec<(Provider, Vec<EnvVar>)>, report: &mut ImportReport) -> Result<()> {

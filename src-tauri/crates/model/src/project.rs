@@ -79,6 +79,10 @@ impl Project {
         self.tags.iter().any(|tag| tag == PERSONAL_TAG)
     }
 
+    pub fn shown_name(&self) -> &str {
+        if self.name.is_empty() { "Untitled project" } else { &self.name }
+    }
+
     pub fn shown_icon(&self) -> &str {
         if self.icon.is_empty() { DEFAULT_ICON } else { &self.icon }
     }

@@ -29,6 +29,9 @@ pub struct Settings {
     pub pool: PoolLimits,
     pub tools: ToolSwitches,
     pub automation: Automation,
+    /// Data came in from elsewhere, and the messages that it had queued are not marked unsent yet.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub has_foreign_queue: bool,
     pub theme: Theme,
     pub close_to_tray: bool,
     pub migrations: BTreeMap<WorkspaceName, Migration>,
@@ -111,6 +114,11 @@ impl Person {
 }
 
 impl Settings {
+    /// Data from elsewhere sets nothing off until a person has looked at it.
+    pub fn expect_foreign_data(&mut self) {
+        (self.automation, self.has_foreign_queue) = (Automation::AwaitingReview, true);
+    }
+
     pub fn person(&self, id: &PersonId) -> Option<&Person> {
         self.people.iter().find(|person| person.id == *id || person.aliases.contains(id))
     }

@@ -55,6 +55,9 @@ pub struct Turn {
     pub attachments: Vec<Attachment>,
     #[serde(skip_serializing_if = "is_default")]
     pub has_trace: bool,
+    /// On a notice: how many of the user turns before it were never given to the agent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub discarded: usize,
     /// Old turns hold their trace here.
     #[serde(skip_serializing_if = "is_default")]
     pub events: Vec<TraceEvent>,

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use sconce_model::Result;
 use sconce_model::actor::Actor;
+use sconce_model::{Error, Result};
 
 use crate::files::{self, Appender, At};
 use crate::history::HistoryReader;
@@ -57,7 +57,12 @@ impl Writer {
         }
         let swapped = self.swap_in(&change, change.edits.iter());
         self.unfinished = Some(change);
-        swapped.map(|()| self.finished())
+        swapped.map(|()| self.finished()).map_err(|error| Error {
+            message: format!(
+                "{error} Your change is kept, and is finished once that works: do not repeat it."
+            ),
+            ..error
+        })
     }
 
     /// False where there is nothing to log.
@@ -123,8 +128,10 @@ impl Writer {
     fn finished(&mut self) {
         let Some(change) = self.unfinished.take() else { return };
         warn(self.log.mark_done(change.number));
+        // A key that was removed must not linger in the log.
+        let held_secrets = change.edits.iter().any(|edit| edit.key == Key::Secrets);
         self.history.take(change);
-        if self.log.length().is_ok_and(|length| length > CHECKPOINT_BYTES) {
+        if held_secrets || self.log.length().is_ok_and(|length| length > CHECKPOINT_BYTES) {
             self.checkpoint();
         }
     }

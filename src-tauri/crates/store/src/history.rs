@@ -94,7 +94,7 @@ fn happenings(change: &Change) -> BTreeMap<TicketKey, Vec<Happening>> {
 impl Store {
     /// Oldest first. After a crash the log is read again, so an entry may be in the file twice.
     pub fn history(&self, ticket: &TicketKey) -> Result<Vec<HistoryEntry>> {
-        let mut entries: Vec<HistoryEntry> = files::read_lines(&path_of(&self.root, ticket))?;
+        let mut entries: Vec<HistoryEntry> = files::read_lines(&path_of(&self.root, ticket), |_| None)?;
         let mut seen = BTreeSet::new();
         entries.retain(|entry| seen.insert((entry.change, entry.at)));
         Ok(entries)

@@ -13,8 +13,8 @@ use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use serde::de::DeserializeOwned;
 
-use crate::encoding;
 use crate::key::{self, Key};
+use crate::{encoding, files};
 
 #[derive(Default)]
 pub struct Index {
@@ -118,8 +118,25 @@ impl Index {
         }
     }
 
+    /// Fails if the record's file is there but cannot be read.
+    pub fn check_readable(&self, key: &Key) -> Result<()> {
+        let path = key.path(&self.root);
+        self.problems.get(&path).map_or(Ok(()), |cause| Err(files::damaged(&path, cause.clone())))
+    }
+
+    /// Before a folder is deleted: what cannot be read cannot be counted or given back.
+    pub fn check_folder_readable(&self, key: &Key) -> Result<()> {
+        let record = key.path(&self.root);
+        let within = self.problems.iter().find(|(path, _)| path.starts_with(files::parent(&record)));
+        within.map_or(Ok(()), |(path, cause)| Err(files::damaged(path, cause.clone())))
+    }
+
+    fn found<T>(&self, key: &Key, record: Option<T>) -> Result<T> {
+        record.ok_or_else(|| self.check_readable(key).err().unwrap_or_else(|| key.missing()))
+    }
+
     pub fn project(&self, id: &ProjectId) -> Result<&Project> {
-        Key::Project(id.clone()).found(self.projects.get(id))
+        self.found(&Key::Project(id.clone()), self.projects.get(id))
     }
 
     pub fn has_damaged_project(&self) -> bool {
@@ -132,7 +149,7 @@ impl Index {
     }
 
     pub fn ticket(&self, key: &TicketKey) -> Result<&Ticket> {
-        Key::Ticket(key.clone()).found(self.find_ticket(key))
+        self.found(&Key::Ticket(key.clone()), self.find_ticket(key))
     }
 
     /// In no order.
@@ -166,7 +183,7 @@ impl Index {
     }
 
     pub fn session(&self, id: &SessionId) -> Result<&Session> {
-        Key::Session(id.clone()).found(self.find_session(id))
+        self.found(&Key::Session(id.clone()), self.find_session(id))
     }
 
     /// The most recently active first.

@@ -40,6 +40,8 @@ pub struct Store {
     /// `None` once closed.
     writer: Mutex<Option<Writer>>,
     folder_lock: File,
+    /// Apart from the writer, so that typing never holds up a change. False once closed.
+    memos_open: Mutex<bool>,
 }
 
 /// What a write gave, and what it touched.
@@ -58,14 +60,20 @@ impl Store {
         let folder_lock = lock(root)?;
         let writer = Writer::open(root)?;
         let index = load::everything(root)?;
-        let store =
-            Self { root: root.to_owned(), index: index.into(), writer: Some(writer).into(), folder_lock };
+        let store = Self {
+            root: root.to_owned(),
+            index: index.into(),
+            writer: Some(writer).into(),
+            folder_lock,
+            memos_open: true.into(),
+        };
         files::remove_folder(&store.scratch_folder())?;
         Ok(store)
     }
 
     /// Later writes are refused, and another process may open the folder.
     pub fn close(&self) {
+        *self.memos_open.lock() = false;
         if let Some(mut writer) = self.writer.lock().take() {
             writer.checkpoint();
             if let Err(error) = self.folder_lock.unlock() {
@@ -123,7 +131,7 @@ impl Store {
 
     fn with_writer<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
         let mut writer = self.writer.lock();
-        let writer = writer.as_mut().ok_or_else(|| Error::new(ErrorCode::Locked, "Sconce is closing."))?;
+        let writer = writer.as_mut().ok_or_else(closed)?;
         let finished = writer.finish_earlier()?;
         self.reload_locked(&finished);
         work(writer)
@@ -155,6 +163,10 @@ impl Store {
     pub fn scratch_folder(&self) -> PathBuf {
         self.root.join("run").join("scratch")
     }
+}
+
+fn closed() -> Error {
+    Error::new(ErrorCode::Locked, "Sconce is closing.")
 }
 
 fn refuse_newer_format(root: &Path) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Finding every record in the data folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use sconce_model::Result;
 use sconce_model::ids::{ProjectId, SessionId, TicketKey};
@@ -11,29 +12,36 @@ use crate::index::Index;
 use crate::key::{self, Key, PRESETS, PROJECTS, SESSIONS};
 
 pub(crate) fn everything(root: &Path) -> Result<Index> {
+    let mut index = Index::new(root);
     let mut keys = vec![Key::Settings, Key::Secrets];
     let mut scopes = Vec::new();
-    keys.extend(files::list(&key::shelf(root, PRESETS), "")?.into_iter().map(Key::Preset));
+    keys.extend(list(&mut index, key::shelf(root, PRESETS), "").into_iter().map(Key::Preset));
     for project in files::list::<ProjectId>(&key::shelf(root, PROJECTS), "")? {
-        for id in files::list(&key::tickets_folder(root, &project), "")? {
+        for id in list(&mut index, key::tickets_folder(root, &project), "") {
             let ticket = TicketKey { project: project.clone(), id };
             keys.push(Key::Ticket(ticket.clone()));
             scopes.push(NoteScope::Ticket(ticket));
         }
         keys.push(Key::Project(project));
     }
-    for session in files::list::<SessionId>(&key::shelf(root, SESSIONS), "")? {
+    for session in list::<SessionId>(&mut index, key::shelf(root, SESSIONS), "") {
         keys.extend([Key::Session(session.clone()), Key::Agents(session.clone())]);
         scopes.push(NoteScope::Session(session));
     }
     for scope in scopes {
-        let notes = files::list(&key::notes_folder(root, &scope), ".json")?;
+        let notes = list(&mut index, key::notes_folder(root, &scope), ".json");
         keys.extend(notes.into_iter().map(|id| Key::Note(scope.clone(), id)));
     }
-
-    let mut index = Index::new(root);
     for key in keys {
         index.load(&key, files::read(&key.path(root)));
     }
     Ok(index)
+}
+
+/// A folder that cannot be listed is a problem, and the rest still loads.
+fn list<Id: FromStr + Ord>(index: &mut Index, folder: PathBuf, suffix: &str) -> Vec<Id> {
+    files::list(&folder, suffix).unwrap_or_else(|error| {
+        index.problems.insert(folder, error.message);
+        Vec::new()
+    })
 }

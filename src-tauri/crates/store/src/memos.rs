@@ -21,11 +21,13 @@ impl Store {
     }
 
     pub fn set_memo(&self, key: String, value: Option<String>) -> Result<()> {
-        self.with_writer(|_| {
-            let mut memos = self.memos()?;
-            memos.remove(&key);
-            memos.extend(value.map(|value| (key, value)));
-            files::replace(&self.memos_path(), &encoding::pretty(&encoding::to_value(&memos)))
-        })
+        let is_open = self.memos_open.lock();
+        if !*is_open {
+            return Err(crate::closed());
+        }
+        let mut memos = self.memos()?;
+        memos.remove(&key);
+        memos.extend(value.map(|value| (key, value)));
+        files::replace(&self.memos_path(), &encoding::pretty(&encoding::to_value(&memos)))
     }
 }

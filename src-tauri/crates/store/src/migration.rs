@@ -1,5 +1,7 @@
 //! Wick's legacy workspaces become projects, one for one. `workspaces/` is only ever read.
 
+use std::path::Path;
+
 use sconce_model::Result;
 use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, WorkspaceName};
@@ -27,22 +29,18 @@ impl Store {
             return Ok(());
         }
         // Choosing the ids first lets a second try carry on in the same folders.
-        self.write(
-            &Actor::System,
-            || now,
-            |tx| {
-                let index = tx.index();
-                tx.upsert(&(), |settings: &mut Settings| {
-                    for name in &names {
-                        let by_wick =
-                            index.projects.iter().find(|(_, project)| project.name == name.as_str());
-                        let project = by_wick.map_or_else(&new_id, |(id, _)| id.clone());
-                        settings.migrations.entry(name.clone()).or_insert(Migration { project, done: false });
-                    }
-                    Ok(())
-                })
-            },
-        )?;
+        let plan = |settings: &mut Settings| {
+            let by_wick = settings.default_project.is_none() && !self.index().projects.is_empty();
+            for name in &names {
+                if !settings.migrations.contains_key(name) {
+                    let earlier = by_wick.then(|| self.migration_by_wick(name, &new_id)).flatten();
+                    let planned = earlier.unwrap_or_else(|| Migration { project: new_id(), done: false });
+                    settings.migrations.insert(name.clone(), planned);
+                }
+            }
+            Ok(())
+        };
+        self.write(&Actor::System, || now, |tx| tx.upsert(&(), plan))?;
         for name in names {
             if let Err(error) = self.migrate_one(&name, now) {
                 let path = key::shelf(&self.root, WORKSPACES).join(name.as_str());
@@ -50,6 +48,23 @@ impl Store {
             }
         }
         Ok(())
+    }
+
+    /// Wick leaves a workspace's `meta.json` behind, and its project may since have been renamed or
+    /// deleted. `None` where something shows that Wick did not get to it.
+    fn migration_by_wick(&self, name: &WorkspaceName, new_id: impl Fn() -> ProjectId) -> Option<Migration> {
+        let (index, folder) = (self.index(), key::shelf(&self.root, WORKSPACES).join(name.as_str()));
+        let custom_path = files::read_json::<Workspace>(&folder.join("meta.json")).ok()??.custom_path;
+        let is_its = |project: &Project| {
+            project.name == name.as_str() || (custom_path.is_some() && project.custom_path == custom_path)
+        };
+        if let Some((id, _)) = index.projects.iter().find(|(_, project)| is_its(project)) {
+            return Some(Migration { project: id.clone(), done: false });
+        }
+        let was_skipped = folder.join("files").is_dir()
+            || custom_path.is_some_and(|path| !Path::new(&path).is_dir())
+            || index.sessions().any(|(_, session)| session.workspace.as_ref() == Some(name));
+        (!was_skipped).then(|| Migration { project: new_id(), done: true })
     }
 
     fn migrate_one(&self, name: &WorkspaceName, now: Time) -> Result<()> {

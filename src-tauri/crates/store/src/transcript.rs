@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sconce_model::Result;
 use sconce_model::ids::SessionId;
+use sconce_model::time::Time;
 use sconce_model::transcript::{TraceEvent, Turn};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -64,7 +65,11 @@ fn is_plain(id: &str) -> bool {
 impl Store {
     /// In the order in which they were logged.
     pub fn turns(&self, session: &SessionId) -> Result<Vec<Turn>> {
-        files::read_lines(&conversation_path(&self.root, session))
+        files::read_lines(&conversation_path(&self.root, session), |line| {
+            let notice =
+                format!("Line {line} of this chat’s conversation.jsonl cannot be read, and is left out.");
+            Some(Turn::failure(None, notice, Time::default()))
+        })
     }
 
     fn trace_folder(&self, session: &SessionId, turn_id: &str) -> PathBuf {
@@ -129,7 +134,7 @@ impl Store {
         let turn_id = header.and_then(|header| Some(header["_meta"]["turn_id"].as_str()?.to_owned()));
         Ok(Some(UnfinishedReply {
             turn_id: turn_id.filter(|id| is_plain(id)),
-            events: files::read_lines(&path)?,
+            events: files::read_lines(&path, |_| None)?,
         }))
     }
 }

@@ -123,12 +123,18 @@ impl<'a> Tx<'a> {
         to: &NoteScope,
         chat: &SessionId,
     ) -> Result<()> {
+        // A crash of Wick can leave a copy in both places. The newer one stays, hidden if either is.
+        let (moving, there) =
+            (self.get::<Note>(&(from.clone(), id.clone()))?, self.find::<Note>(&(to.clone(), id.clone()))?);
         let text = self.text(&Key::Note(from.clone(), id.clone()))?.take();
-        *self.text(&Key::Note(to.clone(), id.clone()))? = text;
+        if there.as_ref().is_none_or(|there| there.updated_at < moving.updated_at) {
+            *self.text(&Key::Note(to.clone(), id.clone()))? = text;
+        }
         let now = self.now;
         self.update(&(to.clone(), id.clone()), |note: &mut Note| {
             note.source_session_id = Some(chat.clone());
             note.moved_at = Some(now);
+            note.hidden = moving.hidden || there.is_some_and(|there| there.hidden);
             Ok(())
         })
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sconce_model::actor::Actor;
 use sconce_model::agent::ProviderKind;
-use sconce_model::ids::{PresetName, ProjectId};
+use sconce_model::ids::{PresetName, ProjectId, SessionId};
 use sconce_model::provider::{EnvVar, Provider};
 use sconce_model::settings::{Migration, Settings};
 use sconce_model::time::Time;
@@ -95,7 +95,7 @@ impl Instance {
 #[derive(Default)]
 pub struct WickImport {
     pub projects: Vec<ProjectId>,
-    pub sessions: usize,
+    pub sessions: Vec<SessionId>,
     pub already_here: usize,
     /// For the caller to add, since they may clash by name.
     pub presets: BTreeMap<PresetName, String>,
@@ -164,7 +164,7 @@ impl Store {
                     }
                     fs::rename(from.join(&name), to.join(&name)).at("create", &to.join(&name))?;
                     import.projects.extend(name.parse().ok().filter(|_| is_record && shelf == PROJECTS));
-                    import.sessions += usize::from(is_record && shelf == SESSIONS);
+                    import.sessions.extend(name.parse().ok().filter(|_| is_record && shelf == SESSIONS));
                 }
                 files::sync_folder(&to)?;
             }

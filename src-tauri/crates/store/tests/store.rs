@@ -207,6 +207,18 @@ fn a_torn_transcript_line_costs_only_that_line() {
     say("two").unwrap();
     assert_eq!(
         store.turns(&chat).unwrap().iter().map(|turn| &*turn.text).collect::<Vec<_>>(),
-        ["one", "two"]
+        ["one", "Line 3 of this chat’s conversation.jsonl cannot be read, and is left out.", "two"]
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_listed_is_a_problem_and_the_rest_loads() {
+    let folder = tempdir().unwrap();
+    put(&file_of(folder.path(), "a"), r#"{"title": "Fine"}"#);
+    let notes = file_of(folder.path(), "a").with_file_name("notes");
+    std::os::unix::fs::symlink(&notes, &notes).unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    assert_eq!(titles(&store, &["a"]), ["Fine"]);
+    assert!(store.index().problems.contains_key(&notes));
 }

@@ -84,7 +84,11 @@ impl ScriptedModel {
             node("cli-setup.mjs").arg(kind.as_str()).arg(self.home()).arg(&self.url).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let setup: CliSetup = serde_json::from_slice(&output.stdout).unwrap();
-        assert!(Path::new(&setup.binary).exists(), "{} is missing: run `npm ci` in tests/", setup.binary);
+        assert!(
+            Path::new(&setup.binary).exists(),
+            "{} is missing: run `npm install` in tests/",
+            setup.binary
+        );
         setup
     }
 

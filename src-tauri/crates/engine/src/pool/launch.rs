@@ -67,6 +67,21 @@ impl From<Error> for Refusal {
     }
 }
 
+/// Reads again the files that are often edited by hand, and gives the profile as it then is.
+pub(super) fn refresh(engine: &Engine, id: &SessionId) -> Result<Profile, Refusal> {
+    let session = engine.store.index().session(id)?.clone();
+    let presets = session.preset.into_iter().chain([PresetName::built_in()]).map(Key::Preset);
+    let mut needed = vec![Key::Secrets, Key::Agents(id.clone())];
+    needed.extend(session.project_id.map(Key::Project));
+    engine.noticing_problems(|| {
+        engine.store.reload(&presets.chain(needed.iter().cloned()).collect::<Vec<_>>())
+    });
+    let index = engine.store.index();
+    // Without these it would run in the wrong folder, or on the wrong account.
+    needed.iter().try_for_each(|key| index.check_readable(key))?;
+    Ok(Profile::of(&index, id).ok_or_else(|| Key::Session(id.clone()).missing())?)
+}
+
 pub(super) fn prepare(
     engine: &Engine,
     id: &SessionId,
@@ -78,10 +93,6 @@ pub(super) fn prepare(
     cli.environment.insert("SCONCE_SESSION".into(), id.as_str().into());
 
     let session = engine.store.index().session(id)?.clone();
-    // Presets and addons are often edited in the files themselves.
-    let presets = session.preset.clone().into_iter().chain([PresetName::built_in()]).map(Key::Preset);
-    engine.store.reload(&presets.chain(session.project_id.clone().map(Key::Project)).collect::<Vec<_>>());
-
     let project =
         engine.store.index().project_of(&session).map(|(id, project)| (id.clone(), project.clone()));
     let cwd = match &project {

@@ -34,6 +34,28 @@ impl LiveReply {
         Self { turn, reply: Reply::default(), revision: 0, changed_from: None }
     }
 
+    /// A reply that never reached the transcript, because of a crash or a disk that refused it.
+    pub fn unfinished(engine: &Engine, session: &SessionId) -> Result<Option<Self>> {
+        let Some(logged) = engine.store.unfinished_reply(session)? else { return Ok(None) };
+        let provider = engine.store.index().agent(session).map(|agent| agent.provider.clone());
+        let first_event = logged.events.first().map(|event| event.at).filter(|at| at.timestamp() > 0);
+        let mut live = Self::new(
+            &provider.unwrap_or_default(),
+            first_event.unwrap_or_else(|| engine.config.clock.now()),
+        );
+        (live.turn.turn_id, live.turn.interrupted) = (logged.turn_id.or(live.turn.turn_id), true);
+        live.reply = Reply::from_events(logged.events);
+        Ok(Some(live))
+    }
+
+    pub fn store_unfinished(engine: &Engine, session: &SessionId) -> Result<()> {
+        let Some(live) = Self::unfinished(engine, session)? else { return Ok(()) };
+        if !engine.store.turns(session)?.iter().any(|turn| turn.turn_id == live.turn.turn_id) {
+            live.store(engine, session, true)?;
+        }
+        engine.store.end_inflight(session)
+    }
+
     pub fn id(&self) -> &str {
         self.turn.turn_id.as_deref().unwrap_or_default()
     }
@@ -55,26 +77,26 @@ impl LiveReply {
         })
     }
 
-    /// Moves the reply from the log of the running turn into the transcript.
     pub fn store(self, engine: &Engine, session: &SessionId, interrupted: bool) -> Result<()> {
-        if interrupted || !self.reply.parts.is_empty() {
-            let id = self.id().to_owned();
-            let (text, trace) = self.reply.into_stored();
-            let has_trace = !trace.is_empty();
-            if has_trace {
-                engine.store.write_trace(session, &id, trace)?;
-            }
-            engine.write(&Actor::System, |tx| {
-                let now = tx.now();
-                tx.append_turn(session, Turn { ts: now, text, has_trace, interrupted, ..self.turn })?;
-                tx.update(session, |session: &mut Session| {
-                    // A chat that waits keeps its place in the queue across a restart.
-                    session.last_active =
-                        if session.pending_input.is_empty() { now } else { session.last_active };
-                    Ok(())
-                })
-            })?;
+        if self.reply.parts.is_empty() && !interrupted {
+            return Ok(());
         }
-        engine.store.end_inflight(session)
+        let id = self.id().to_owned();
+        let (text, trace) = self.reply.into_stored();
+        let has_trace = !trace.is_empty();
+        if has_trace {
+            engine.store.write_trace(session, &id, trace)?;
+        }
+        engine.write(&Actor::System, |tx| {
+            let now = tx.now();
+            tx.append_turn(session, Turn { ts: now, text, has_trace, interrupted, ..self.turn })?;
+            // A chat that waits keeps its place in the queue, and a damaged record must not cost the reply.
+            match tx.find::<Session>(session) {
+                Ok(Some(chat)) if chat.pending_input.is_empty() => {
+                    tx.put(session, &Session { last_active: now, ..chat })
+                }
+                _ => Ok(()),
+            }
+        })
     }
 }

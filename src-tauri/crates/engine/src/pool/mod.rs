@@ -211,11 +211,14 @@ pub(crate) fn enqueue(engine: &Engine, chat: &SessionId) {
 /// After a chat's place in the pool has changed: lets others move up, and stores the chat's status.
 pub(crate) fn settle(engine: &Engine, chat: &SessionId) {
     dispatch(engine);
+    // What the stored status says when the app ends is what the next start resumes.
+    if engine.pool.state.lock().tool_url.is_none() {
+        return;
+    }
     log_failure(engine.write(&Actor::System, |tx| {
         let status = {
             let state = engine.pool.state.lock();
             match state.processes.get(chat).map(|process| process.phase) {
-                // What the stored status says when the app ends is what the next start resumes.
                 _ if state.tool_url.is_none() => return Ok(()),
                 Some(Phase::Turn) => SessionStatus::Running,
                 Some(Phase::Starting) => SessionStatus::Queued,
@@ -235,6 +238,11 @@ pub(crate) fn dispatch(engine: &Engine) {
     let mut profiles = HashMap::new();
     let mut waiters = Vec::new();
     if let Some(tool_url) = &state.tool_url {
+        let orphans = state
+            .processes
+            .iter_mut()
+            .filter(|(chat, process)| process.phase != Phase::Stopping && index.find_session(chat).is_none());
+        orphans.for_each(|(_, process)| process.end());
         state.queue.retain(|chat| {
             let Some(profile) = Profile::of(&index, chat) else { return false };
             match state.processes.get_mut(chat) {

@@ -42,6 +42,7 @@ pub(super) fn start(engine: &Engine, chat: SessionId, profile: Profile, tool_url
         offer: None,
         is_fresh: false,
         wants_turn: false,
+        has_replied: false,
         has_warned_of_tools: false,
         flush_at: None,
     };
@@ -74,6 +75,7 @@ struct Runner {
     is_fresh: bool,
     /// A turn was ordered while the CLI was in one that it began by itself.
     wants_turn: bool,
+    has_replied: bool,
     has_warned_of_tools: bool,
     flush_at: Option<Instant>,
 }
@@ -107,6 +109,13 @@ impl Runner {
             exit = self.run_process();
         }
         let (was_replying, was_starting) = (self.live.lock().is_some(), self.offer.is_some());
+        // A process that was ending just as its next turn was ordered leaves that turn to a new one.
+        let is_owed_a_turn = |process: &mut Process| {
+            process.is_delivering && process.phase == Phase::Turn && !process.is_interrupted
+        };
+        if self.has_replied && !was_replying && self.change(is_owed_a_turn) {
+            return super::enqueue(&self.engine, &self.chat);
+        }
         self.end_reply(true);
         match exit {
             Exit::Failed(cause) if was_starting => {
@@ -124,7 +133,11 @@ impl Runner {
     }
 
     fn run_process(&mut self) -> Exit {
-        let launch = match launch::prepare(&self.engine, &self.chat, &self.profile, self.tools.clone()) {
+        let prepared = launch::refresh(&self.engine, &self.chat).and_then(|profile| {
+            self.profile = profile;
+            launch::prepare(&self.engine, &self.chat, &self.profile, self.tools.clone())
+        });
+        let launch = match prepared {
             Ok(launch) => launch,
             Err(refusal) => {
                 self.report_failure(refusal.kind, refusal.message);
@@ -133,7 +146,7 @@ impl Runner {
         };
         (self.cwd, self.is_fresh) = (launch.cwd.clone(), launch.resume.is_none());
         let is_stopped = self.change(|process| {
-            process.seen.cwd = Some(launch.cwd.clone());
+            (process.profile, process.seen.cwd) = (self.profile.clone(), Some(launch.cwd.clone()));
             process.phase == Phase::Stopping
         });
         if is_stopped {
@@ -227,9 +240,11 @@ impl Runner {
     fn begin_reply(&mut self, conversation: String, prompted: bool, now: Time) {
         let offer = self.offer.take_if(|_| prompted);
         let live = LiveReply::new(&self.profile.key, offer.as_ref().map_or(now, |offer| offer.at));
-        let inflight = self.engine.store.begin_inflight(&self.chat, live.id());
-        self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
+        let id = live.id().to_owned();
         *self.live.lock() = Some(live);
+        let inflight = LiveReply::store_unfinished(&self.engine, &self.chat)
+            .and_then(|()| self.engine.store.begin_inflight(&self.chat, &id));
+        self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
         self.is_fresh = false;
         log_failure(self.acknowledge(conversation, offer.map(|offer| offer.messages).unwrap_or_default()));
         self.change(|process| {
@@ -242,12 +257,16 @@ impl Runner {
     /// The agent has these messages, in a conversation that can be resumed.
     fn acknowledge(&self, conversation: String, delivered: Vec<String>) -> Result<()> {
         self.engine.write(&Actor::System, |tx| {
-            let (now, mut session) = (tx.now(), tx.get::<Session>(&self.chat)?);
+            let mut session: Session = tx.get(&self.chat)?;
             if session.pending_input.starts_with(&delivered) {
                 session.pending_input.drain(..delivered.len());
             }
             session.status = SessionStatus::Running;
-            tx.put(&self.chat, &session)?;
+            tx.put(&self.chat, &session)
+        })?;
+        // Apart, so that a damaged `agents.json` cannot make the messages go out again.
+        self.engine.write(&Actor::System, |tx| {
+            let (now, session) = (tx.now(), tx.get::<Session>(&self.chat)?);
             let provider = Profile::provider_key(&tx.index(), &self.chat, &session);
             if !share_conversations(&provider, &self.profile.key) {
                 return Ok(());
@@ -262,10 +281,7 @@ impl Runner {
     fn record(&mut self, event: TraceEvent) {
         let mut live = self.live.lock();
         let Some(live) = live.as_mut() else { return };
-        if let Some(Err(error)) = self.inflight.as_mut().map(|inflight| inflight.append(&event)) {
-            tracing::warn!("{error}");
-            self.inflight = None;
-        }
+        self.inflight.iter_mut().for_each(|inflight| log_failure(inflight.append(&event)));
         live.push(event);
         self.flush_at.get_or_insert_with(|| Instant::now() + BATCH);
     }
@@ -298,10 +314,15 @@ impl Runner {
 
     fn end_reply(&mut self, interrupted: bool) {
         self.flush();
-        self.inflight = None;
+        let was_logged = self.inflight.take().is_some();
         // It stays in view until it is in the transcript.
         let Some(live) = self.live.lock().clone() else { return };
-        log_failure(live.store(&self.engine, &self.chat, interrupted));
+        match live.store(&self.engine, &self.chat, interrupted) {
+            Ok(()) if was_logged => log_failure(self.engine.store.end_inflight(&self.chat)),
+            Ok(()) => {}
+            Err(error) => self.report_failure(None, format!("The reply could not be stored yet. {error}")),
+        }
+        self.has_replied = true;
         *self.live.lock() = None;
         self.engine.announce([Topic::Transcript { id: self.chat.clone() }]);
     }
