@@ -1,6 +1,6 @@
 <script lang="ts">
   import { attempt } from '../../app/attempt';
-  import { commands, type Decision, type PermissionRequest, type SessionId } from '../../bindings';
+  import { commands, type Answer, type RequestView, type SessionId } from '../../bindings';
   import { Button } from '../../components';
   import CodeText from './CodeText.svelte';
   import { readable } from './tool-wording';
@@ -15,18 +15,18 @@
 
   interface Props {
     chat: SessionId;
-    request: PermissionRequest;
+    request: RequestView;
     folder: string;
   }
 
   let { chat, request, folder }: Props = $props();
-  let answering = $state<Decision>();
+  let answering = $state<Answer>();
   const call = $derived(request.call);
   const question = $derived(QUESTIONS.get(call.kind) ?? `Use ${call.name}?`);
   // Whatever decides the call's effect must be on show.
   const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
 
-  async function answer(decision: Decision, { detail: clicks }: MouseEvent) {
+  async function answer(decision: Answer, { detail: clicks }: MouseEvent) {
     // The second half of a double click could land on the next request.
     if (answering || clicks > 1) return;
     answering = decision;
@@ -37,8 +37,8 @@
 <section class="surface" aria-label="Permission request">
   <h3 aria-live="polite">{question}</h3>
   {#if call.subject}<CodeText text={call.subject} label="Subject" />{/if}
-  {#if request.diff}
-    <CodeText text={request.diff} label="Changes" diff />
+  {#if call.diff}
+    <CodeText text={call.diff} label="Changes" diff />
   {:else if call.input && !subjectSaysAll}
     <CodeText text={readable(call.input)} label="Input" />
   {/if}

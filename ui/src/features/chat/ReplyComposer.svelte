@@ -24,7 +24,7 @@
   onMount(() => composer?.focus());
 
   async function send(text: string) {
-    await commands.chatSend(chat.id, text);
+    await commands.chatSend(chat.id, text, null);
     if (changed !== 'preset') changed = undefined;
     onsent();
   }
