@@ -3,6 +3,7 @@
   import { commands, type ChatView, type TurnView } from '../../bindings';
   import { Badge, Markdown } from '../../components';
   import Disclosure from './Disclosure.svelte';
+  import PlanList from './PlanList.svelte';
   import ToolRow from './ToolRow.svelte';
 
   let { turn, chat }: { turn: TurnView; chat: ChatView } = $props();
@@ -22,6 +23,8 @@
           fetchWhole={() => commands.transcriptTool(chat.id, turn.key, block.call.id)}
         />
       {/if}
+    {:else if block.type === 'plan'}
+      <PlanList steps={block.steps} />
     {:else}
       {const text = $derived(block.text)}
       {#if block.type === 'text'}

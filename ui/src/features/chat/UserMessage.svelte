@@ -27,7 +27,7 @@
 {:else}
   <article class="message" aria-label="Sent message">
     {#if text}<p class={['words bubble', { pending }]} title={fullTime(turn.at)}>{text}</p>{/if}
-    {#each turn.attachments as name, place (place)}<Badge icon={Paperclip}>{name}</Badge>{/each}
+    {#each turn.attachments as { id, name } (id)}<Badge icon={Paperclip}>{name}</Badge>{/each}
     {#if from || pending}<p class="ui-hint">{[from, pending].filter(Boolean).join(' · ')}</p>{/if}
   </article>
 {/if}

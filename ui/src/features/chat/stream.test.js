@@ -15,6 +15,13 @@ test('the next revision replaces blocks from its place on, and keeps later messa
   ]);
 });
 
+test('a delta is appended to what is kept of its block', () => {
+  const turns = [reply(3, text('one'), text('🛒 tw'))];
+  const delta = { ...update(4, 1, text('wo'), text('three')), kept: 4 };
+  expect(applyUpdate(turns, delta)[0].blocks).toEqual(['one', '🛒 two', 'three'].map(text));
+  expect(applyUpdate(turns, { ...delta, kept: 9 })).toBeUndefined();
+});
+
 test.each([
   ['that the turn already holds', reply(3, text('whole')), 3],
   ['for a stored reply', reply(null, text('whole')), 9],

@@ -1,4 +1,6 @@
-import type { StreamUpdate, TurnView } from '../../bindings';
+import type { Block, StreamUpdate, TurnView } from '../../bindings';
+
+const isWords = (block?: Block) => block?.type === 'text' || block?.type === 'thinking';
 
 /** The turns with the update in them, or nothing if they are too far behind and must be fetched. */
 export function applyUpdate(turns: TurnView[], update: StreamUpdate): TurnView[] | undefined {
@@ -9,6 +11,11 @@ export function applyUpdate(turns: TurnView[], update: StreamUpdate): TurnView[]
   if (turn.revision === null || update.revision <= turn.revision) return turns;
   if (update.revision > turn.revision + 1) return undefined;
   const blocks = [...turn.blocks.slice(0, update.from), ...update.blocks];
+  const [replaced, first] = [turn.blocks[update.from], update.blocks[0]];
+  if (update.kept > 0) {
+    if (!isWords(replaced) || !isWords(first) || replaced.text.length < update.kept) return undefined;
+    blocks[update.from] = { ...first, text: replaced.text.slice(0, update.kept) + first.text };
+  }
   return turns.with(place, { ...turn, blocks, revision: update.revision, silent: update.silent });
 }
 

@@ -68,7 +68,7 @@ export class Transcript {
 
   async #fetch(): Promise<void> {
     const shown = this.#total - (this.#first ?? 0);
-    const { items, total } = await commands.transcriptGet(this.#id, shown + PAGE);
+    const { items, total } = await commands.transcriptGet(this.#id, shown + PAGE, null);
     const skipped = total - items.length;
     this.#first ??= skipped;
     this.#total = total;
