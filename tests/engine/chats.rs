@@ -18,8 +18,8 @@ fn a_message_is_on_disk_and_pending_when_it_is_acknowledged() {
         (Some("queued"), 1)
     );
 
-    refused(rig.messages().send(&rig.me, &Origin::window(), &chat, " \n"), "cannot be blank");
-    refused(rig.messages().send(&rig.me, &Origin::window(), &chat, &"x".repeat(3 << 20)), "2048 KiB");
+    refused(rig.messages().send(&rig.me, &Origin::window(), &chat, " \n", &[]), "cannot be blank");
+    refused(rig.messages().send(&rig.me, &Origin::window(), &chat, &"x".repeat(3 << 20), &[]), "2048 KiB");
     assert_eq!(rig.said(&chat, Role::User).len(), 1);
 }
 

@@ -1,6 +1,6 @@
 use sconce_engine::views::*;
 use sconce_model::actor::Actor;
-use sconce_model::agent::{Decision, PermissionMode};
+use sconce_model::agent::PermissionMode;
 use serde_json::json;
 
 use crate::rig::*;
@@ -20,7 +20,7 @@ fn others_see_only_what_they_own_or_nobody_owns() {
     let chat = rig.chat_on(&ticket, "Private too");
     refused(rig.tickets().get(&guest, &ticket), "someone else");
     refused(rig.notes().list(&guest, &of_chat(&chat)), "someone else");
-    refused(rig.transcripts().last(&guest, &chat, 10), "someone else");
+    refused(rig.transcripts().page(&guest, &chat, 10, None), "someone else");
     refused(rig.tickets().locate(&guest, None, Some(&ticket.id)), "no ticket");
     refused(rig.providers().list(&guest), "Only the owner");
     assert_eq!(rig.chats().list(&guest, &ChatQuery::default(), Slice::ALL).unwrap().total, 0);
@@ -64,7 +64,7 @@ fn an_agent_cannot_widen_its_own_reach() {
         rig.projects().update(agent, &shop, ProjectPatch { permission_mode: full, ..named("A") }),
         "Only a person",
     );
-    refused(rig.agents().answer(agent, &chat, "1", Decision::Allow), "Only a person");
+    refused(rig.agents().answer(agent, &chat, "1", Answer::Allow), "Only a person");
     refused(rig.settings().edit(agent, SettingEdit::AutomationPaused(false)), "Only a person");
     let typo = serde_json::from_value(json!({"assignee": "Test Ownr"})).unwrap();
     refused(rig.tickets().update(agent, &ticket, &typo, None), "Test Owner (");

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use sconce_engine::views::*;
-use sconce_model::agent::{Decision, PermissionMode, ProviderKind};
+use sconce_model::agent::{PermissionMode, ProviderKind};
 use sconce_model::transcript::Role;
 
 use crate::rig::*;
@@ -65,10 +65,10 @@ fn a_chat_that_waits_for_a_person_frees_its_slot_and_is_never_idle() {
     rig.advance(TimeDelta::hours(5));
     until("the idle stop", || !rig.state(&next).has_process);
 
-    let request = rig.state(&asking).requests.remove(0);
+    let request = rig.state(&asking).requests.remove(0).request;
     assert_eq!((rig.activity(&asking), &*request.call.subject), (Activity::Waiting, "touch allowed"));
-    rig.agents().answer(&rig.me, &asking, &request.id, Decision::Allow).unwrap();
-    refused(rig.agents().answer(&rig.me, &asking, &request.id, Decision::Deny), "no longer waits");
+    rig.agents().answer(&rig.me, &asking, &request.id, Answer::Allow).unwrap();
+    refused(rig.agents().answer(&rig.me, &asking, &request.id, Answer::Deny), "no longer waits");
     rig.finish(&asking);
     assert!(rig.root.join("shop/allowed").exists());
 

@@ -229,7 +229,7 @@ impl Rig {
     }
 
     pub fn send(&self, chat: &SessionId, text: &str) {
-        self.messages().send(&self.me, &Origin::window(), chat, text).unwrap();
+        self.messages().send(&self.me, &Origin::window(), chat, text, &[]).unwrap();
     }
 
     pub fn state(&self, chat: &SessionId) -> ChatView {
@@ -241,7 +241,7 @@ impl Rig {
     }
 
     pub fn turns(&self, chat: &SessionId) -> Vec<TurnView> {
-        self.transcripts().last(&self.me, chat, u32::MAX).unwrap().items
+        self.transcripts().page(&self.me, chat, u32::MAX, None).unwrap().items
     }
 
     pub fn said(&self, chat: &SessionId, role: Role) -> Vec<String> {

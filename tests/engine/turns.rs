@@ -61,7 +61,14 @@ fn streamed_updates_add_up_to_the_stored_reply_and_long_output_is_clipped() {
 
     let (mut blocks, mut revision) = (Vec::new(), 0);
     while let Ok(news) = news.try_recv() {
-        if let News::Streamed(update) = news {
+        if let News::Streamed(mut update) = news {
+            if let (
+                Some(Block::Text { text: had } | Block::Thinking { text: had }),
+                Block::Text { text } | Block::Thinking { text },
+            ) = (blocks.get(update.from as usize), &mut update.blocks[0])
+            {
+                text.insert_str(0, &had[..update.kept as usize]);
+            }
             revision += 1;
             assert_eq!((update.revision, &update.turn), (revision, &stored.key));
             blocks.splice(update.from as usize.., update.blocks);

@@ -29,13 +29,33 @@ export const commands = {
 	chatDelete: (id: SessionId) => __TAURI_INVOKE<null>("chat_delete", { id }),
 	chatStart: (chat: NewChat) => __TAURI_INVOKE<SessionId>("chat_start", { chat }),
 	/**  Queued if a turn is running. */
-	chatSend: (id: SessionId, text: string) => __TAURI_INVOKE<null>("chat_send", { id, text }),
-	/**  Queues the unsent messages again. */
+	chatSend: (id: SessionId, text: string, files: Upload[] | null) => __TAURI_INVOKE<null>("chat_send", { id, text, files }),
+	/**  Queues the unsent messages again. With none, after an error or a stop, sends the last one again. */
 	chatRetry: (id: SessionId) => __TAURI_INVOKE<null>("chat_retry", { id }),
 	/**  Gives up on the messages that the agent does not have yet. */
 	chatDiscard: (id: SessionId) => __TAURI_INVOKE<null>("chat_discard", { id }),
-	/**  The last `limit` turns, oldest first, with the streaming reply among them. */
-	transcriptGet: (id: SessionId, limit: number) => __TAURI_INVOKE<Page<TurnView>>("transcript_get", { id, limit }),
+	/**  An empty chat on the same ticket, set up like this one. */
+	chatContinue: (id: SessionId) => __TAURI_INVOKE<SessionId>("chat_continue", { id }),
+	/**  Ends the chat's process, and gives the CLI's resume command. */
+	chatTerminal: (id: SessionId) => __TAURI_INVOKE<TerminalCommand>("chat_terminal", { id }),
+	uploadAdd: (name: string, base64: string) => __TAURI_INVOKE<Upload>("upload_add", { name, base64 }),
+	uploadAddFile: (path: string) => __TAURI_INVOKE<Upload>("upload_add_file", { path }),
+	uploadDiscard: (id: UploadId) => __TAURI_INVOKE<null>("upload_discard", { id }),
+	/**  An image as a `data:` URL. With no chat, one that belongs to a draft. */
+	uploadPreview: (chat: SessionId | null, id: UploadId) => __TAURI_INVOKE<string>("upload_preview", { chat, id }),
+	/**  Best first, relative to the folder. A folder ends in `/`. */
+	completePaths: (composing: Composing, typed: string) => __TAURI_INVOKE<string[]>("complete_paths", { composing, typed }),
+	completeCommands: (composing: Composing, provider: string) => __TAURI_INVOKE<SlashCommand[]>("complete_commands", { composing, provider }),
+	agentRespond: (id: SessionId, request: string, response: Response) => __TAURI_INVOKE<null>("agent_respond", { id, request, response }),
+	/**  Takes back an "Always allow in this project". */
+	projectRevoke: (id: ProjectId, grant: Grant) => __TAURI_INVOKE<null>("project_revoke", { id, grant }),
+	/**  Saves a chat as markdown. False if the dialog was cancelled. */
+	chatExport: (id: SessionId) => __TAURI_INVOKE<boolean>("chat_export", { id }),
+	/**
+	 *  The `limit` turns before number `before`, or the last ones with the streaming reply among them.
+	 *  Oldest first. Turns are numbered from 0.
+	 */
+	transcriptGet: (id: SessionId, limit: number, before: number | null) => __TAURI_INVOKE<Page<TurnView>>("transcript_get", { id, limit, before }),
 	/**  A tool call that was clipped, whole. */
 	transcriptTool: (id: SessionId, turn: string, call: string) => __TAURI_INVOKE<Block>("transcript_tool", { id, turn, call }),
 	poolStatus: () => __TAURI_INVOKE<PoolStatus>("pool_status"),
@@ -43,7 +63,7 @@ export const commands = {
 	agentStop: (id: SessionId) => __TAURI_INVOKE<null>("agent_stop", { id }),
 	/**  Ends the process, so that the next message starts a new one. */
 	agentEnd: (id: SessionId) => __TAURI_INVOKE<null>("agent_end", { id }),
-	agentAnswer: (id: SessionId, request: string, decision: Decision) => __TAURI_INVOKE<null>("agent_answer", { id, request, decision }),
+	agentAnswer: (id: SessionId, request: string, decision: Answer) => __TAURI_INVOKE<null>("agent_answer", { id, request, decision }),
 	agentStopBackground: (id: SessionId, command: string) => __TAURI_INVOKE<null>("agent_stop_background", { id, command }),
 	/**  Columns and counts. Cards are fetched by column, and only for the columns that are shown. */
 	boardGet: (project: ProjectId, assignee: AssigneeFilter) => __TAURI_INVOKE<BoardView>("board_get", { project, assignee }),
@@ -127,6 +147,12 @@ export type ActorKind = "person" | "agent" | "api" | "system";
 
 export type AgentTool = "ticket_list" | "ticket_mine" | "ticket_get" | "ticket_create" | "ticket_update" | "ticket_attach_session" | "ticket_detach_session" | "ticket_settings_get" | "ticket_settings_set" | "session_untracked" | "notes_list" | "notes_add" | "notes_update" | "notes_check" | "notes_delete";
 
+export type Answer = 
+/**  Also approves a plan. */
+"allow" | "allow_in_chat" | "allow_in_project" | 
+/**  Also declines a question or a plan. */
+"deny";
+
 /**  Front ends tell errors apart by `code` and show `message` as it is. */
 export type AppError = {
 	code: ErrorCode,
@@ -135,6 +161,13 @@ export type AppError = {
 	/**  The input that a form should show the message beside. */
 	field: string | null,
 };
+
+/**  No permission mode or grant answers a question or approves a plan. */
+export type Ask = 
+/**  May the call run? */
+{ type: "permission" } | { type: "questions"; questions: Question[] } | 
+/**  May the agent go ahead with this plan, in markdown? */
+{ type: "plan"; plan: string };
 
 export type AssigneeFilter = { type: "anyone" } | { type: "unassigned" } | { type: "person"; id: PersonId };
 
@@ -162,7 +195,7 @@ export type BackgroundCommand = {
 	command: string,
 };
 
-export type Block = { type: "text"; text: string } | { type: "thinking"; text: string } | 
+export type Block = { type: "text"; text: string } | { type: "thinking"; text: string } | { type: "plan"; steps: PlanStep[] } | 
 /**  `output` is `None` until the call ends. Where `clipped`, the whole call can be fetched. */
 { type: "tool"; call: ToolCall; output: string | null; is_error: boolean; clipped: boolean };
 
@@ -233,6 +266,10 @@ export type ChatBrief = {
 };
 
 export type ChatEdit = { set: "title"; to: string } | { set: "archived"; to: boolean } | { set: "pinned"; to: boolean } | { set: "preset"; to: PresetName } | { set: "provider"; to: string } | 
+/**  Empty means the instance's own. */
+{ set: "model"; to: string } | 
+/**  Takes back an "Allow for this chat". */
+{ set: "revoke"; to: Grant } | 
 /**  `None` follows the project. */
 { set: "permission_mode"; to?: PermissionMode | null } | 
 /**  The chat leaves its ticket and takes its notes. */
@@ -269,6 +306,8 @@ export type ChatRow = {
 export type ChatView = {
 	project_row: ProjectRow | null,
 	provider: string,
+	/**  Empty means the instance's own. */
+	model: string,
 	preset: PresetName | null,
 	/**  `None` follows the project. */
 	permission_mode: PermissionMode | null,
@@ -280,8 +319,10 @@ export type ChatView = {
 	has_process: boolean,
 	/**  How many of the last user messages the agent does not have yet. */
 	pending: number,
-	requests: PermissionRequest[],
+	requests: RequestView[],
 	background: BackgroundCommand[],
+	/**  What "Allow for this chat" has let through. */
+	allowed: Grant[],
 } & ChatRow;
 
 export type Column = {
@@ -291,7 +332,8 @@ export type Column = {
 	terminal: boolean,
 };
 
-export type Decision = "allow" | "deny";
+/**  Where a composer's next message goes. */
+export type Composing = { type: "chat"; id: SessionId } | { type: "new_chat"; id: ProjectId };
 
 export type Destination = { type: "project"; id: ProjectId; ticket: TicketId | null } | { type: "chat"; id: SessionId } | { type: "new_chat" } | { type: "new_project" } | { type: "settings" } | { type: "back" } | { type: "forward" } | 
 /**  A link that Sconce could not read. */
@@ -349,6 +391,13 @@ export type FolderView = {
 	missing: boolean,
 };
 
+/**  It is narrow on purpose: one exact command, one path, one site, or one other tool. */
+export type Grant = {
+	kind: ToolKind,
+	/**  The command, path, pattern or site; for `other`, the tool's name. */
+	subject: string,
+};
+
 /**  What a probe of a CLI found. */
 export type Health = {
 	state: HealthState,
@@ -358,6 +407,8 @@ export type Health = {
 	problem: string,
 	/**  A command to run in a terminal that mends it. */
 	fix: string | null,
+	/**  What the model picker offers. Empty where the CLI does not say. */
+	models: ModelChoice[],
 };
 
 export type HealthState = "ready" | "not_found" | "too_old" | "logged_out" | "broken";
@@ -392,12 +443,20 @@ export type ImportReport = {
 
 export type Importing = ImportProgress;
 
+export type ModelChoice = {
+	id: string,
+	label: string,
+};
+
 /**  From a link, the tray or the native menu. */
 export type Navigate = Destination;
 
 /**  Whatever is left out comes from the project, and a chat that names no project joins `default`. */
 export type NewChat = {
 	text: string,
+	files?: Upload[] | null,
+	/**  Empty means the instance's own. */
+	model?: string | null,
 	project?: ProjectId | null,
 	ticket?: TicketId | null,
 	provider?: string | null,
@@ -496,8 +555,7 @@ export type PermissionMode =
 export type PermissionRequest = {
 	id: string,
 	call: ToolCall,
-	/**  For an edit: what would change, as unified diff lines. */
-	diff: string | null,
+	ask: Ask,
 };
 
 export type PersonId = string;
@@ -517,6 +575,12 @@ export type PersonRow = {
 	notes: number,
 	personal_project: string | null,
 } & PersonRef;
+
+/**  One line of the agent's own checklist. */
+export type PlanStep = {
+	text: string,
+	state: StepState,
+};
 
 export type PoolLimits = {
 	/**  0 means no cap. */
@@ -606,6 +670,8 @@ export type ProjectView = {
 	model: string,
 	system_addon: string,
 	permission_mode: PermissionMode,
+	/**  What "Always allow in this project" has let through. */
+	allowed: Grant[],
 	pinned_chats: ChatRow[],
 	board: BoardSettings,
 } & ProjectRow;
@@ -641,16 +707,50 @@ export type ProviderView = {
 	available: boolean,
 };
 
+export type Question = {
+	/**  A word or two. May be empty. */
+	header: string,
+	text: string,
+	/**  A person may always answer in their own words instead. */
+	options: QuestionOption[],
+	multiple: boolean,
+};
+
+export type QuestionOption = {
+	label: string,
+	description: string,
+};
+
+export type RequestView = {
+	/**  What allowing it for the chat or project would remember. `None` where nothing can be. */
+	grant: Grant | null,
+} & PermissionRequest;
+
+/**  What a person says to an [`Ask`] other than yes or no. */
+export type Response = 
+/**  For each question, the chosen labels or the person's own words. */
+{ type: "answers"; answers: string[][] } | 
+/**  Turns a plan down, and says what to change. */
+{ type: "revise"; feedback: string };
+
 export type Role = "user" | "assistant" | string;
 
 export type SessionId = string;
 
 export type SettingEdit = { set: "theme"; to: Theme } | { set: "close_to_tray"; to: boolean } | { set: "automation_paused"; to: boolean } | { set: "pool"; to: PoolLimits } | { set: "tools"; to: ToolSwitches };
 
+export type SlashCommand = {
+	/**  Without the slash. */
+	name: string,
+	description: string,
+};
+
 export type Slice = {
 	offset: number,
 	limit: number,
 };
+
+export type StepState = "pending" | "active" | "done";
 
 /**  Replaces a streaming reply's blocks from `from` on. After a gap in `revision`, fetch the transcript. */
 export type StreamUpdate = {
@@ -658,11 +758,22 @@ export type StreamUpdate = {
 	turn: string,
 	revision: number,
 	from: number,
+	/**
+	 *  Where the first of `blocks` is text or thinking, it holds only what follows this many UTF-16
+	 *  units of the block that it replaces.
+	 */
+	kept: number,
 	blocks: Block[],
 	silent: boolean,
 };
 
 export type Streamed = StreamUpdate;
+
+export type TerminalCommand = {
+	command: string,
+	/**  Variables that the instance sets or unsets. They are not in the command, since they may be secret. */
+	variables: string[],
+};
 
 export type Theme = "system" | "light" | "dark";
 
@@ -731,6 +842,8 @@ export type ToolCall = {
 	subject: string,
 	/**  The arguments as JSON text. Empty when the CLI does not report them. */
 	input: string,
+	/**  For an edit: what changes, as unified diff lines. */
+	diff: string | null,
 };
 
 export type ToolKind = "shell" | "read" | "edit" | "search" | "fetch" | 
@@ -762,7 +875,7 @@ export type TurnView = {
 	source: string,
 	provider: string,
 	blocks: Block[],
-	attachments: string[],
+	attachments: Upload[],
 	interrupted: boolean,
 	is_error: boolean,
 	/**  The reply opened with `[silent]`, which is left out of its text. */
@@ -771,6 +884,17 @@ export type TurnView = {
 	/**  Set while the reply streams: the last [`StreamUpdate`] that these blocks hold. */
 	revision: number | null,
 };
+
+/**  A file that is attached to a draft or a message. */
+export type Upload = {
+	id: UploadId,
+	name: string,
+	size: number,
+	/**  A preview can be fetched. */
+	is_image: boolean,
+};
+
+export type UploadId = string;
 
 export type Verdict = {
 	/**  The place of the rule that decided, from 0. */

@@ -1,8 +1,11 @@
+use std::path::Path;
+
 use sconce_engine::views::{
-    Block, ChatEdit, ChatQuery, ChatRow, ChatView, NewChat, Origin, Page, PoolStatus, Slice, TurnView,
+    Answer, Block, ChatEdit, ChatQuery, ChatRow, ChatView, Composing, NewChat, Origin, Page, PoolStatus,
+    Slice, TerminalCommand, TurnView, Upload,
 };
-use sconce_model::agent::Decision;
-use sconce_model::ids::SessionId;
+use sconce_model::agent::{Response, SlashCommand};
+use sconce_model::ids::{SessionId, UploadId};
 
 commands! {
     chat_list(query: ChatQuery, slice: Slice) -> Page<ChatRow>
@@ -15,16 +18,37 @@ commands! {
     chat_start(chat: NewChat) -> SessionId
         = |engine, me| engine.messages().start(me, &Origin::window(), chat);
     /// Queued if a turn is running.
-    chat_send(id: SessionId, text: String) -> ()
-        = |engine, me| engine.messages().send(me, &Origin::window(), &id, &text);
-    /// Queues the unsent messages again.
+    chat_send(id: SessionId, text: String, files: Option<Vec<Upload>>) -> ()
+        = |engine, me| engine.messages().send(me, &Origin::window(), &id, &text, &files.unwrap_or_default());
+    /// Queues the unsent messages again. With none, after an error or a stop, sends the last one again.
     chat_retry(id: SessionId) -> () = |engine, me| engine.messages().retry(me, &id);
     /// Gives up on the messages that the agent does not have yet.
     chat_discard(id: SessionId) -> () = |engine, me| engine.messages().discard(me, &id);
 
-    /// The last `limit` turns, oldest first, with the streaming reply among them.
-    transcript_get(id: SessionId, limit: u32) -> Page<TurnView>
-        = |engine, me| engine.transcripts().last(me, &id, limit);
+    /// An empty chat on the same ticket, set up like this one.
+    chat_continue(id: SessionId) -> SessionId
+        = |engine, me| engine.handover().fresh_chat(me, &Origin::window(), &id);
+    /// Ends the chat's process, and gives the CLI's resume command.
+    chat_terminal(id: SessionId) -> TerminalCommand = |engine, me| engine.handover().terminal(me, &id);
+
+    upload_add(name: String, base64: String) -> Upload
+        = |engine, me| engine.uploads().add_base64(me, &name, &base64);
+    upload_add_file(path: String) -> Upload = |engine, me| engine.uploads().add_file(me, Path::new(&path));
+    upload_discard(id: UploadId) -> () = |engine, me| engine.uploads().discard(me, &id);
+    /// An image as a `data:` URL. With no chat, one that belongs to a draft.
+    upload_preview(chat: Option<SessionId>, id: UploadId) -> String
+        = |engine, me| engine.uploads().preview(me, chat.as_ref(), &id);
+
+    /// Best first, relative to the folder. A folder ends in `/`.
+    complete_paths(composing: Composing, typed: String) -> Vec<String>
+        = |engine, me| engine.completion().paths(me, &composing, &typed);
+    complete_commands(composing: Composing, provider: String) -> Vec<SlashCommand>
+        = |engine, me| engine.completion().commands(me, &composing, &provider);
+
+    /// The `limit` turns before number `before`, or the last ones with the streaming reply among them.
+    /// Oldest first. Turns are numbered from 0.
+    transcript_get(id: SessionId, limit: u32, before: Option<u32>) -> Page<TurnView>
+        = |engine, me| engine.transcripts().page(me, &id, limit, before);
     /// A tool call that was clipped, whole.
     transcript_tool(id: SessionId, turn: String, call: String) -> Block
         = |engine, me| engine.transcripts().tool_call(me, &id, &turn, &call);
@@ -34,8 +58,10 @@ commands! {
     agent_stop(id: SessionId) -> () = |engine, me| engine.agents().stop(me, &id);
     /// Ends the process, so that the next message starts a new one.
     agent_end(id: SessionId) -> () = |engine, me| engine.agents().end(me, &id);
-    agent_answer(id: SessionId, request: String, decision: Decision) -> ()
+    agent_answer(id: SessionId, request: String, decision: Answer) -> ()
         = |engine, me| engine.agents().answer(me, &id, &request, decision);
+    agent_respond(id: SessionId, request: String, response: Response) -> ()
+        = |engine, me| engine.agents().respond(me, &id, &request, response);
     agent_stop_background(id: SessionId, command: String) -> ()
         = |engine, me| engine.agents().stop_background(me, &id, &command);
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use sconce_engine::Engine;
-use sconce_model::ids::ProjectId;
+use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::text::clip;
 use sconce_model::{Error, ErrorCode};
 use tauri::{AppHandle, State, Url, WebviewWindow};
@@ -31,6 +31,33 @@ pub async fn pick_folder(window: WebviewWindow, title: String) -> Result<Option<
         .pick_folder(|folder| drop(answer.send(folder)));
     let folder = answered.await.map_err(|error| cannot("show the folder dialog", error))?;
     Ok(folder.map(|folder| folder.to_string()))
+}
+
+/// The native save dialog. False if it was cancelled.
+pub async fn save_as(app: &AppHandle, file_name: &str, content: impl AsRef<[u8]>) -> Result<bool, Error> {
+    let (answer, answered) = oneshot::channel();
+    app.dialog()
+        .file()
+        .set_title("Save file")
+        .set_file_name(file_name)
+        .save_file(|path| drop(answer.send(path)));
+    let Some(path) = answered.await.map_err(|error| cannot("show the save dialog", error))? else {
+        return Ok(false);
+    };
+    let path = path.into_path().map_err(|error| cannot("save there", error))?;
+    tokio::fs::write(&path, content)
+        .await
+        .map_err(|error| cannot(&format!("save {}", path.display()), error))?;
+    Ok(true)
+}
+
+/// Saves a chat as markdown. False if the dialog was cancelled.
+#[tauri::command]
+#[specta::specta]
+pub async fn chat_export(app: AppHandle, engine: State<'_, Engine>, id: SessionId) -> Result<bool, Error> {
+    let (name, markdown) =
+        engine.blocking(move |engine| engine.handover().markdown(&engine.owner(), &id)).await?;
+    save_as(&app, &name, markdown).await
 }
 
 /// Opens an http, https or mailto link outside the app.

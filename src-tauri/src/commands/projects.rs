@@ -1,4 +1,5 @@
 use sconce_engine::views::{Preset, ProjectDeletion, ProjectPatch, ProjectRow, ProjectView};
+use sconce_model::grant::Grant;
 use sconce_model::ids::{PresetName, ProjectId};
 
 commands! {
@@ -14,6 +15,8 @@ commands! {
     project_pin(id: Option<ProjectId>) -> () = |engine, me| engine.projects().pin(me, id);
     /// Agrees to trust the project's present folder to Gemini.
     project_trust(id: ProjectId) -> () = |engine, me| engine.projects().trust_folder(me, &id);
+    /// Takes back an "Always allow in this project".
+    project_revoke(id: ProjectId, grant: Grant) -> () = |engine, me| engine.projects().revoke(me, &id, &grant);
     project_deletion(id: ProjectId) -> ProjectDeletion = |engine, me| engine.projects().deletion(me, &id);
     project_delete(id: ProjectId) -> () = |engine, me| engine.projects().delete(me, &id);
 

@@ -38,7 +38,15 @@ pub async fn probe(cli: &Cli, scratch: &Path) -> Health {
         Ok(binary) => binary,
         Err(problem) => {
             let fix = program.install.map(Into::into);
-            return Health { state: HealthState::NotFound, path: None, version: None, problem, fix };
+            return Health {
+                state: HealthState::NotFound,
+                path: None,
+                version: None,
+                problem,
+                fix,
+                models: Vec::new(),
+                commands: Vec::new(),
+            };
         }
     };
     let (path, mut version) = (Some(binary.to_string_lossy().into_owned()), None);
@@ -62,7 +70,15 @@ pub async fn probe(cli: &Cli, scratch: &Path) -> Health {
         Err(Problem::LoggedOut) => (HealthState::LoggedOut, program.logged_out(), program.log_in),
         Err(Problem::Broken(sentence)) => (HealthState::Broken, sentence, None),
     };
-    Health { state, path, version, problem, fix: fix.map(Into::into) }
+    Health {
+        state,
+        path,
+        version,
+        problem,
+        fix: fix.map(Into::into),
+        models: Vec::new(),
+        commands: Vec::new(),
+    }
 }
 
 async fn read_version(program: &Program, bare: &Invocation) -> Result<String, String> {

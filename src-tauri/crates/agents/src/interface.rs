@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use sconce_model::agent::{
-    BackgroundCommand, Decision, PermissionMode, PermissionRequest, ProviderKind, ToolCall,
+    BackgroundCommand, Decision, PermissionMode, PermissionRequest, PlanStep, ProviderKind, Response,
+    SlashCommand, ToolCall,
 };
 use tokio::sync::mpsc;
 
@@ -49,13 +50,39 @@ pub struct Launch {
     pub resume: Option<Resume>,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct Prompt {
+    /// A slash command comes alone, and reaches the CLI as one.
+    pub text: String,
+    /// The agent may read these unasked, and sees an image as an image.
+    pub files: Vec<PromptFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PromptFile {
+    pub name: String,
+    pub path: PathBuf,
+    pub mime: String,
+}
+
+impl From<&str> for Prompt {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), files: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Command {
     /// Starts a turn. May be sent straight after the spawn, but never during a turn.
-    Prompt(String),
+    Prompt(Prompt),
     Answer {
         request: String,
         decision: Decision,
+    },
+    /// For a request whose `ask` is not a plain permission. `Answer` also serves for those.
+    Respond {
+        request: String,
+        response: Response,
     },
     /// Ends the turn as [`Outcome::Interrupted`], with any command that it was running.
     Interrupt,
@@ -81,6 +108,10 @@ pub enum Event {
         output: String,
         is_error: bool,
     },
+    /// The whole checklist, each time that it changes.
+    Plan(Vec<PlanStep>),
+    /// The slash commands that the CLI has in this folder.
+    Commands(Vec<SlashCommand>),
     PermissionAsked(PermissionRequest),
     /// The CLI no longer waits for this answer. The end of a turn withdraws all requests.
     PermissionWithdrawn(String),

@@ -15,9 +15,11 @@ mod program;
 mod rpc;
 mod run;
 mod scratch;
+mod terminal;
 mod text;
 
 pub use environment::user_environment;
 pub use health::probe;
 pub use interface::*;
 pub use run::spawn;
+pub use terminal::terminal_command;

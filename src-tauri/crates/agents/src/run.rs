@@ -136,7 +136,8 @@ impl<'a> Session<'a> {
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::Prompt(text) => self.prompts.push_back(text),
+            Command::Prompt(prompt) => self.prompts.push_back(prompt.text),
+            Command::Respond { .. } => {}
             Command::Answer { request, decision } => self.chat.answer(&request, decision),
             Command::StopBackground(id) => self.driver.stop_background(&id, self.chat),
             Command::Shutdown => self.chat.exit = Some(Exit::Requested),

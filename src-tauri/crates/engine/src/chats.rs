@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sconce_model::actor::Actor;
+use sconce_model::grant::Grant;
 use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::provider::{promote, share_conversations};
 use sconce_model::session::{Session, SessionAgents};
@@ -12,7 +13,7 @@ use sconce_store::{Index, Key, Tx};
 
 use crate::pool::Profile;
 use crate::viewer::is_pinned;
-use crate::views::{ChatEdit, ChatPlace, ChatQuery, ChatRow, ChatView, Page, Slice, count};
+use crate::views::{ChatEdit, ChatPlace, ChatQuery, ChatRow, ChatView, Page, RequestView, Slice, count};
 use crate::{Engine, access, membership, pool, presets, projects, providers};
 
 subject!(chats, Chats);
@@ -59,12 +60,16 @@ impl Chats<'_> {
             folder: self.engine.shown_path(&folder),
             has_process,
             pending: count(session.pending_input.len()),
-            requests: process.requests,
+            model: viewer.index.agent(id).and_then(|agent| agent.model_id.clone()).unwrap_or_default(),
+            allowed: session.allowed.clone(),
+            requests: (process.requests.into_iter())
+                .map(|request| RequestView { grant: Grant::covering(&request), request })
+                .collect(),
             background: process.background,
         })
     }
 
-    fn folder(&self, index: &Index, id: &SessionId, session: &Session) -> PathBuf {
+    pub(crate) fn folder(&self, index: &Index, id: &SessionId, session: &Session) -> PathBuf {
         match index.project_of(session) {
             Some((project_id, project)) => self.engine.projects().folder(project_id, project),
             None => self.engine.store.own_folder(id),
@@ -95,6 +100,14 @@ impl Chats<'_> {
                         )
                     };
                     return set_pinned(tx, index.project_of(&session).ok_or_else(in_none)?.0, id, pinned);
+                }
+                ChatEdit::Revoke(grant) => session.allowed.retain(|allowed| *allowed != grant),
+                ChatEdit::Model(model) => {
+                    let (model, now) = (providers::checked_model(&model)?, tx.now());
+                    tx.upsert(id, |agents: &mut SessionAgents| {
+                        agents.active_mut(&session, now).model_id = model;
+                        Ok(())
+                    })?;
                 }
                 ChatEdit::Provider(key) => return switch_provider(tx, id, &session, &key),
                 ChatEdit::Project(project) => return move_to(tx, actor, id, project),
@@ -163,6 +176,8 @@ fn move_to(tx: &mut Tx, actor: &Actor, id: &SessionId, target: Option<ProjectId>
     membership::place(tx, id, None)?;
     tx.update(id, |session: &mut Session| {
         (session.project_id, session.last_active) = (target, now);
+        // The same command means something else in another folder.
+        session.allowed.clear();
         Ok(())
     })
 }

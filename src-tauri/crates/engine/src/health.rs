@@ -60,6 +60,10 @@ pub(crate) async fn cli_of(engine: &Engine, provider: &Provider, env: &[EnvVar])
             (!variable.unset).then(|| (OsString::from(&variable.name), OsString::from(&variable.value))),
         );
     }
+    cli_with(engine, provider, environment)
+}
+
+pub(crate) fn cli_with(engine: &Engine, provider: &Provider, environment: Environment) -> Cli {
     let unless_blank = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let in_home = provider.binary.strip_prefix("~/").zip(engine.config.home.as_ref());
     Cli {

@@ -22,6 +22,8 @@ mod access;
 mod board;
 mod chats;
 mod clock;
+mod completion;
+mod handover;
 mod health;
 mod history;
 mod membership;
@@ -38,6 +40,7 @@ mod startup;
 mod sweeper;
 mod tickets;
 mod transcripts;
+mod uploads;
 mod viewer;
 pub mod views;
 mod wick;
@@ -91,6 +94,7 @@ pub struct Engine {
     pool: Arc<pool::Pool>,
     agenda: Arc<sweeper::Agenda>,
     health: Arc<health::Checks>,
+    known: Arc<completion::Known>,
     news: broadcast::Sender<News>,
     tasks: Arc<Mutex<JoinSet<()>>>,
 }
@@ -107,6 +111,7 @@ impl Engine {
             pool: Arc::default(),
             agenda: Arc::default(),
             health: Arc::default(),
+            known: Arc::default(),
             news: broadcast::Sender::new(1024),
             tasks: Arc::default(),
         };

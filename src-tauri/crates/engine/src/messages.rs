@@ -6,25 +6,32 @@ use sconce_model::ids::SessionId;
 use sconce_model::provider::promote;
 use sconce_model::session::{MAIN_AGENT, Session, SessionAgents, SessionStatus};
 use sconce_model::ticket::TicketPatch;
-use sconce_model::transcript::Turn;
+use sconce_model::transcript::{Attachment, Role, Turn};
 use sconce_model::{Error, Result, text};
 use sconce_store::Tx;
 
-use crate::views::{NewChat, NewTicket, Origin};
-use crate::{access, log_failure, membership, new_id, pool, presets, providers, settings, tickets};
+use crate::views::{NewChat, NewTicket, Origin, Upload};
+use crate::{access, log_failure, membership, new_id, pool, presets, providers, settings, tickets, uploads};
 
 subject!(messages, Messages);
 
 /// Logs a message and makes it pending. True if it gave the chat its title.
-pub(crate) fn post(tx: &mut Tx, id: &SessionId, source: &str, message: &str) -> Result<bool> {
+pub(crate) fn post(
+    tx: &mut Tx,
+    id: &SessionId,
+    source: &str,
+    message: &str,
+    attachments: Vec<Attachment>,
+) -> Result<bool> {
     let now = tx.now();
-    tx.append_turn(id, Turn::user(source, message, now))?;
+    tx.append_turn(id, Turn { attachments: attachments.clone(), ..Turn::user(source, message, now) })?;
     tx.update(id, |session: &mut Session| {
         let is_first = session.label.is_empty() && !session.title_custom;
         if is_first {
             session.label = text::title_from(message);
         }
         session.pending_input.push(message.to_owned());
+        session.pending_files.extend(attachments);
         session.archived = false;
         mark_waiting(session, now);
         Ok(is_first)
@@ -41,10 +48,22 @@ pub(crate) fn mark_waiting(session: &mut Session, now: sconce_model::time::Time)
     }
 }
 
+/// Files alone are a message too.
+fn checked(typed: &str, files: &[Upload]) -> Result<String> {
+    if typed.trim().is_empty() && !files.is_empty() {
+        return text::message(&format!(
+            "See {}.",
+            files.iter().map(|file| &*file.name).collect::<Vec<_>>().join(", ")
+        ));
+    }
+    text::message(typed)
+}
+
 impl Messages<'_> {
     /// The chat is on its ticket before its first turn.
     pub fn start(&self, actor: &Actor, origin: &Origin, new: NewChat) -> Result<SessionId> {
-        let (id, message) = (new_id(), text::message(&new.text)?);
+        let files = new.files.as_deref().unwrap_or_default();
+        let (id, message) = (new_id(), checked(&new.text, files)?);
         if actor.is_agent() {
             return Err(Error::forbidden("An agent cannot start another chat."));
         }
@@ -71,30 +90,39 @@ impl Messages<'_> {
             let mut agents = SessionAgents::default();
             let agent = agents.active_mut(&session, now);
             let is_default = project.defaults.provider.as_deref().map(promote).as_ref() == Some(&provider);
-            (agent.provider, agent.model_id) =
-                (provider, project.defaults.model.clone().filter(|_| is_default));
+            let of_project = project.defaults.model.clone().filter(|_| is_default);
+            agent.model_id = new.model.as_deref().map_or(Ok(of_project), providers::checked_model)?;
+            agent.provider = provider;
             tx.put(&id, &session)?;
             tx.put(&id, &agents)?;
             if let Some(ticket) = &new.ticket {
                 membership::place(tx, &id, Some(&tickets::stored_key(&index, project_id, ticket)))?;
             }
-            post(tx, &id, &origin.name, &message)
+            post(tx, &id, &origin.name, &message, uploads::give_to(self.engine, &id, files)?)
         })?;
-        self.deliver(&id, Some(message));
+        self.deliver(&id, Some(message), files);
         Ok(id)
     }
 
-    pub fn send(&self, actor: &Actor, origin: &Origin, id: &SessionId, message: &str) -> Result<()> {
-        let message = text::message(message)?;
+    pub fn send(
+        &self,
+        actor: &Actor,
+        origin: &Origin,
+        id: &SessionId,
+        message: &str,
+        files: &[Upload],
+    ) -> Result<()> {
+        let message = checked(message, files)?;
         let is_first = self.engine.write(actor, |tx| {
             access::chat_as_person(&tx.index(), actor, id)?;
-            post(tx, id, &origin.name, &message)
+            post(tx, id, &origin.name, &message, uploads::give_to(self.engine, id, files)?)
         })?;
-        self.deliver(id, is_first.then_some(message));
+        self.deliver(id, is_first.then_some(message), files);
         Ok(())
     }
 
-    fn deliver(&self, id: &SessionId, first_message: Option<String>) {
+    fn deliver(&self, id: &SessionId, first_message: Option<String>, files: &[Upload]) {
+        files.iter().for_each(|file| log_failure(self.engine.store.discard_upload(&file.id)));
         if let Some(message) = first_message {
             log_failure(self.auto_create(id, message));
         }
@@ -126,19 +154,24 @@ impl Messages<'_> {
         Ok(())
     }
 
+    /// Queues the unsent messages again. With none, after an error or a stop, sends the last one again.
     pub fn retry(&self, actor: &Actor, id: &SessionId) -> Result<()> {
-        let has_unsent = self.engine.write(actor, |tx| {
+        self.engine.write(actor, |tx| {
             access::chat_as_person(&tx.index(), actor, id)?;
-            let now = tx.now();
-            tx.update(id, |session: &mut Session| {
-                let has_unsent = !session.pending_input.is_empty();
-                has_unsent.then(|| mark_waiting(session, now));
-                Ok(has_unsent)
-            })
+            let mut session: Session = tx.get(id)?;
+            if !session.pending_input.is_empty() {
+                mark_waiting(&mut session, tx.now());
+                return tx.put(id, &session);
+            }
+            let mut turns = self.engine.store.turns(id)?;
+            let went_wrong = turns.last().is_some_and(|turn| turn.is_error || turn.interrupted);
+            turns.retain(|turn| turn.role == Role::User);
+            match turns.pop().filter(|_| went_wrong && !self.engine.pool.is_under_way(id)) {
+                Some(last) => post(tx, id, &last.source, &last.text, last.attachments).map(drop),
+                None => Err(Error::invalid("text", "There is nothing to try again.")),
+            }
         })?;
-        if has_unsent {
-            pool::enqueue(self.engine, id);
-        }
+        pool::enqueue(self.engine, id);
         Ok(())
     }
 
@@ -152,8 +185,10 @@ impl Messages<'_> {
                     "The message is on its way to the agent. Use Stop instead.",
                 ));
             }
-            let discarded =
-                tx.update(id, |session: &mut Session| Ok(std::mem::take(&mut session.pending_input).len()))?;
+            let discarded = tx.update(id, |session: &mut Session| {
+                session.pending_files.clear();
+                Ok(std::mem::take(&mut session.pending_input).len())
+            })?;
             if discarded > 0 {
                 let notice =
                     format!("Discarded {} that the agent never got.", text::counted(discarded, "message"));

@@ -2,6 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use sconce_model::actor::Actor;
+use sconce_model::grant::Grant;
 use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::project::{self, Project};
 use sconce_model::session::Session;
@@ -64,6 +65,7 @@ impl Projects<'_> {
             model: project.defaults.model.clone().unwrap_or_default(),
             system_addon: project.defaults.system_addon.clone(),
             permission_mode: project.permission_mode,
+            allowed: project.allowed.clone(),
             pinned_chats,
             board: board::settings_view(&viewer.index, id, &project.ticket),
         };
@@ -157,8 +159,7 @@ impl Projects<'_> {
             (defaults.provider, defaults.model) = (key, None);
         }
         if let Some(model) = patch.model {
-            defaults.model =
-                Some(text::line("model", "The model", &model)?).filter(|model| !model.is_empty());
+            defaults.model = providers::checked_model(&model)?;
         }
         if let Some(addon) = patch.system_addon {
             defaults.system_addon = text::body("system_addon", "The addon", &addon)?;
@@ -202,6 +203,17 @@ impl Projects<'_> {
                 let person =
                     settings.person_mut(person).ok_or_else(|| Error::not_found("Name this user first."))?;
                 person.pinned_project = id;
+                Ok(())
+            })
+        })
+    }
+
+    pub fn revoke(&self, actor: &Actor, id: &ProjectId, grant: &Grant) -> Result<()> {
+        access::person(actor)?;
+        self.engine.write(actor, |tx| {
+            access::project(&tx.index(), actor, id)?;
+            edit(tx, id, |project| {
+                project.allowed.retain(|allowed| allowed != grant);
                 Ok(())
             })
         })

@@ -26,6 +26,11 @@ pub(crate) fn usable(index: &Index, key: &str) -> Result<Provider> {
     }
 }
 
+/// Blank means the instance's own.
+pub(crate) fn checked_model(typed: &str) -> Result<Option<String>> {
+    Ok(Some(sconce_model::text::line("model", "The model", typed)?).filter(|model| !model.is_empty()))
+}
+
 impl Providers<'_> {
     pub fn list(&self, actor: &Actor) -> Result<Vec<ProviderView>> {
         let index = self.engine.store.index();

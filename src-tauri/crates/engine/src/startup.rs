@@ -30,6 +30,7 @@ pub(crate) fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
         ensure_default_project(tx)?;
         people::ensure_personal_project(tx, &owner, "Personal")
     })?;
+    log_failure(store.discard_forgotten_uploads(now()));
     Ok(owner)
 }
 

@@ -156,7 +156,13 @@ fn act(engine: &Engine, tx: &mut Tx, key: &TicketKey) -> Result<Option<SessionId
             // While the agent cannot start, follow-ups must not pile up behind each other.
             let pending = tx.get::<Session>(chat)?.pending_input;
             if !pending.iter().any(|message| message.starts_with(prompts::FOLLOW_UP_MARK)) {
-                messages::post(tx, chat, "ticket", &prompts::follow_up(&index, key, &ticket, &board))?;
+                messages::post(
+                    tx,
+                    chat,
+                    "ticket",
+                    &prompts::follow_up(&index, key, &ticket, &board),
+                    Vec::new(),
+                )?;
             }
             ticket.last_followup_at = Some(now);
             followed_up = Some(chat.clone());

@@ -52,6 +52,32 @@ pub struct Health {
     pub problem: String,
     /// A command to run in a terminal that mends it.
     pub fix: Option<String>,
+    /// What the model picker offers. Empty where the CLI does not say.
+    pub models: Vec<ModelChoice>,
+    /// The slash commands that it has in any folder.
+    #[serde(skip)]
+    pub commands: Vec<SlashCommand>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct ModelChoice {
+    pub id: String,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct SlashCommand {
+    /// Without the slash.
+    pub name: String,
+    pub description: String,
+}
+
+/// `/compact keep the tests` is one; `/etc/hosts is wrong` is not.
+pub fn is_slash_command(message: &str) -> bool {
+    let name = message.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
+    name.is_some_and(|name| {
+        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -89,14 +115,72 @@ pub struct ToolCall {
     pub subject: String,
     /// The arguments as JSON text. Empty when the CLI does not report them.
     pub input: String,
+    /// For an edit: what changes, as unified diff lines.
+    pub diff: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
 pub struct PermissionRequest {
     pub id: String,
     pub call: ToolCall,
-    /// For an edit: what would change, as unified diff lines.
-    pub diff: Option<String>,
+    pub ask: Ask,
+}
+
+/// No permission mode or grant answers a question or approves a plan.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Ask {
+    /// May the call run?
+    #[default]
+    Permission,
+    Questions {
+        questions: Vec<Question>,
+    },
+    /// May the agent go ahead with this plan, in markdown?
+    Plan {
+        plan: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct Question {
+    /// A word or two. May be empty.
+    pub header: String,
+    pub text: String,
+    /// A person may always answer in their own words instead.
+    pub options: Vec<QuestionOption>,
+    pub multiple: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct QuestionOption {
+    pub label: String,
+    pub description: String,
+}
+
+/// What a person says to an [`Ask`] other than yes or no.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Response {
+    /// For each question, the chosen labels or the person's own words.
+    Answers { answers: Vec<Vec<String>> },
+    /// Turns a plan down, and says what to change.
+    Revise { feedback: String },
+}
+
+/// One line of the agent's own checklist.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct PlanStep {
+    pub text: String,
+    pub state: StepState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum StepState {
+    Pending,
+    Active,
+    Done,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]

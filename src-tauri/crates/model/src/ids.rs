@@ -53,6 +53,7 @@ id!(PersonId, "assignee", "person id", is_file_name, "it must be one plain word"
 id!(SessionId, "session_id", "chat id", is_dotted::<255>, "use letters, digits, “.”, “_” and “-”");
 id!(TicketId, "ticket_id", "ticket id", is_dotted::<64>, "use up to 64 letters, digits, “.”, “_” and “-”");
 id!(NoteId, "note_id", "note id", is_word, "use the id that the list of notes gives");
+id!(UploadId, "files", "file id", is_dotted::<255>, "attach the file again");
 id!(PresetName, "name", "preset name", is_word, "use letters, digits, “_” and “-”");
 id!(WorkspaceName, "name", "workspace name", is_word, "use letters, digits, “_” and “-”");
 

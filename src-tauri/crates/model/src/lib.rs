@@ -10,6 +10,7 @@ pub mod board;
 pub mod due;
 mod error;
 pub mod folder;
+pub mod grant;
 pub mod history;
 pub mod ids;
 pub mod note;

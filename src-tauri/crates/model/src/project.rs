@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::PermissionMode;
 use crate::board::BoardConfig;
+use crate::grant::Grant;
 use crate::ids::{PersonId, PresetName, SessionId};
 use crate::time::Time;
 use crate::{Error, Result, is_default, text};
@@ -31,6 +32,9 @@ pub struct Project {
     pub owner_user_id: Option<PersonId>,
     #[serde(skip_serializing_if = "is_default")]
     pub permission_mode: PermissionMode,
+    /// "Always allow in this project".
+    #[serde(skip_serializing_if = "is_default")]
+    pub allowed: Vec<Grant>,
     /// The folder that a person agreed to trust to Gemini. Another folder is asked about again.
     #[serde(skip_serializing_if = "is_default")]
     pub trusted_folder: Option<String>,

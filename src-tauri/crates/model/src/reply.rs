@@ -7,7 +7,12 @@ use crate::transcript::{TraceEvent, TraceKind};
 pub enum Part {
     Text(String),
     Thinking(TraceEvent),
-    Tool { call: Box<TraceEvent>, result: Option<Box<TraceEvent>> },
+    /// It stays where it first appeared, and shows its latest state.
+    Plan(TraceEvent),
+    Tool {
+        call: Box<TraceEvent>,
+        result: Option<Box<TraceEvent>>,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,6 +71,13 @@ impl Reply {
                     return place;
                 }
             }
+            TraceKind::Plan => match self.parts.iter().position(|part| matches!(part, Part::Plan(_))) {
+                Some(place) => {
+                    self.parts[place] = Part::Plan(event);
+                    return Some(place);
+                }
+                None => self.parts.push(Part::Plan(event)),
+            },
             TraceKind::Raw => return None,
         }
         self.parts.len().checked_sub(1)
@@ -91,7 +103,7 @@ impl Reply {
                     text.push_str(&more);
                     continue;
                 }
-                Part::Thinking(thought) => vec![thought],
+                Part::Thinking(event) | Part::Plan(event) => vec![event],
                 Part::Tool { call, result } => {
                     let call = TraceEvent { end_at: result.as_ref().map(|result| result.at), ..*call };
                     std::iter::once(call).chain(result.map(|result| *result)).collect()

@@ -4,9 +4,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::PermissionMode;
+use crate::grant::Grant;
 use crate::ids::{PersonId, PresetName, ProjectId, SessionId, TicketId, WorkspaceName};
 use crate::is_default;
 use crate::time::Time;
+use crate::transcript::Attachment;
 
 /// `sessions/<id>/meta.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +42,12 @@ pub struct Session {
     /// Messages that are in the transcript, but that the agent does not have yet.
     #[serde(skip_serializing_if = "is_default")]
     pub pending_input: Vec<String>,
+    /// Files that go to the agent with those messages.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pending_files: Vec<Attachment>,
+    /// "Allow for this chat".
+    #[serde(skip_serializing_if = "is_default")]
+    pub allowed: Vec<Grant>,
     /// A hint for Wick. The ticket's list of sessions decides.
     #[serde(skip_serializing_if = "is_default")]
     pub ticket_id: Option<TicketId>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::agent::{ToolCall, ToolKind};
+use crate::agent::{PlanStep, ToolCall, ToolKind};
 use crate::is_default;
 use crate::time::{Time, never};
 
@@ -67,6 +67,10 @@ pub struct Turn {
 #[serde(default)]
 pub struct Attachment {
     pub name: String,
+    /// The file's name in the chat's `uploads/`.
+    pub stored_name: String,
+    pub mime: String,
+    pub size: u64,
 }
 
 impl Turn {
@@ -123,6 +127,8 @@ pub enum TraceKind {
     Thinking,
     ToolUse,
     ToolResult,
+    /// The agent's checklist, whole.
+    Plan,
     #[default]
     #[serde(other)]
     Raw,
@@ -154,7 +160,11 @@ pub struct TraceEvent {
     pub text: String,
     #[serde(skip_serializing_if = "is_default")]
     pub tool_input: String,
-    /// The payload is in a file of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_diff: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub steps: Vec<PlanStep>,
+    /// The payload is in a file of its own, and at most its start is here.
     #[serde(skip_serializing_if = "is_default")]
     pub large: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -173,6 +183,7 @@ impl TraceEvent {
             tool_kind: Some(call.kind),
             tool_subject: call.subject,
             tool_input: call.input,
+            tool_diff: call.diff.unwrap_or_default(),
             ..Self::of(TraceKind::ToolUse, String::new(), at)
         }
     }

@@ -43,23 +43,6 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     read(path)?.map(|text| encoding::decode(&text).map_err(|cause| damaged(path, cause))).transpose()
 }
 
-/// A line that does not parse, such as a torn one, costs only that line. `in_its_place` gets its
-/// number, unless it is an unfinished last line, which may be being written.
-pub(crate) fn read_lines<T: DeserializeOwned>(
-    path: &Path,
-    in_its_place: impl Fn(usize) -> Option<T>,
-) -> Result<Vec<T>> {
-    let bytes = if_present(fs::read(path)).at("read", path)?.unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
-    let lines = encoding::without_bom(&text).split_inclusive('\n').zip(1..);
-    let is_header = |line: &str| line.trim_start_matches(['{', ' ']).starts_with("\"_meta\"");
-    let records = lines.filter(|(line, _)| !line.trim().is_empty() && !is_header(line));
-    let read = |(line, number): (&str, usize)| {
-        encoding::decode(line).ok().or_else(|| in_its_place(number).filter(|_| line.ends_with('\n')))
-    };
-    Ok(records.filter_map(read).collect())
-}
-
 pub(crate) fn line_of(record: &impl Serialize) -> String {
     format!("{}\n", encoding::to_value(record))
 }
@@ -104,10 +87,10 @@ pub(crate) fn staged_path(path: &Path, change: u64) -> PathBuf {
     name.into()
 }
 
-pub(crate) fn write_synced(path: &Path, text: &str) -> Result<()> {
+pub(crate) fn write_synced(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     create_folder(parent(path))?;
     let mut file = File::create(path).at("create", path)?;
-    file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).at("write", path)
+    file.write_all(content.as_ref()).and_then(|()| file.sync_all()).at("write", path)
 }
 
 /// For a file outside the change log.

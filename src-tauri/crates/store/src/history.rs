@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::files::{self, Appender, At};
 use crate::key::{self, Key};
+use crate::lines::Lines;
 use crate::log::Change;
 use crate::{Store, commit, encoding, os};
 
@@ -94,7 +95,7 @@ fn happenings(change: &Change) -> BTreeMap<TicketKey, Vec<Happening>> {
 impl Store {
     /// Oldest first. After a crash the log is read again, so an entry may be in the file twice.
     pub fn history(&self, ticket: &TicketKey) -> Result<Vec<HistoryEntry>> {
-        let mut entries: Vec<HistoryEntry> = files::read_lines(&path_of(&self.root, ticket), |_| None)?;
+        let mut entries: Vec<HistoryEntry> = Lines::read(&path_of(&self.root, ticket))?.readable();
         let mut seen = BTreeSet::new();
         entries.retain(|entry| seen.insert((entry.change, entry.at)));
         Ok(entries)

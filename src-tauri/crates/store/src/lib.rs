@@ -7,6 +7,7 @@ mod files;
 mod history;
 mod index;
 mod key;
+mod lines;
 mod load;
 mod log;
 mod memos;
@@ -14,6 +15,7 @@ mod migration;
 mod os;
 mod transcript;
 mod tx;
+mod uploads;
 mod wick;
 
 use std::fs::{self, File, TryLockError};
@@ -30,7 +32,7 @@ use crate::commit::Writer;
 use crate::files::At;
 pub use crate::index::Index;
 pub use crate::key::{Key, Record};
-pub use crate::transcript::{Inflight, UnfinishedReply};
+pub use crate::transcript::{Conversation, Inflight, UnfinishedReply};
 pub use crate::tx::Tx;
 pub use crate::wick::{WickImport, WickSource};
 

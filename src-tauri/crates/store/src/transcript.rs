@@ -7,15 +7,18 @@ use std::path::{Path, PathBuf};
 use sconce_model::Result;
 use sconce_model::ids::SessionId;
 use sconce_model::time::Time;
-use sconce_model::transcript::{TraceEvent, Turn};
+use sconce_model::transcript::{TraceEvent, TraceKind, Turn};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::files::{self, Appender};
+use crate::lines::Lines;
 use crate::{Store, encoding, key};
 
 /// From this size a payload gets a file of its own, so that the trace's index stays quick to read.
 const LARGE_PAYLOAD: usize = 10 * 1024;
+/// How much of a large payload the index keeps, which is more than a row ever shows unasked.
+const HEAD_CHARACTERS: usize = 4100;
 
 fn conversation_path(root: &Path, session: &SessionId) -> PathBuf {
     key::session_folder(root, session).join("conversation.jsonl")
@@ -33,6 +36,23 @@ pub(crate) fn append(file: &mut Appender, session: &SessionId, turn: &Turn) -> R
     }
     file.append(&files::line_of(turn))?;
     file.sync()
+}
+
+/// The logged turns. Each is decoded only when asked for, so a page of a long chat stays cheap.
+pub struct Conversation(Lines);
+
+impl Conversation {
+    pub fn count(&self) -> usize {
+        self.0.count()
+    }
+
+    pub fn turn(&self, place: usize) -> Turn {
+        self.0.decode(place).unwrap_or_else(|line| {
+            let notice =
+                format!("Line {line} of this chat’s conversation.jsonl cannot be read, and is left out.");
+            Turn::failure(None, notice, Time::default())
+        })
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -63,13 +83,14 @@ fn is_plain(id: &str) -> bool {
 }
 
 impl Store {
+    pub fn conversation(&self, session: &SessionId) -> Result<Conversation> {
+        Lines::read(&conversation_path(&self.root, session)).map(Conversation)
+    }
+
     /// In the order in which they were logged.
     pub fn turns(&self, session: &SessionId) -> Result<Vec<Turn>> {
-        files::read_lines(&conversation_path(&self.root, session), |line| {
-            let notice =
-                format!("Line {line} of this chat’s conversation.jsonl cannot be read, and is left out.");
-            Some(Turn::failure(None, notice, Time::default()))
-        })
+        let conversation = self.conversation(session)?;
+        Ok((0..conversation.count()).map(|place| conversation.turn(place)).collect())
     }
 
     fn trace_folder(&self, session: &SessionId, turn_id: &str) -> PathBuf {
@@ -80,13 +101,12 @@ impl Store {
     pub fn write_trace(&self, session: &SessionId, turn_id: &str, mut events: Vec<TraceEvent>) -> Result<()> {
         let folder = self.trace_folder(session, turn_id);
         for event in &mut events {
-            let size = event.text.len() + event.tool_input.len();
+            let size = event.text.len() + event.tool_input.len() + event.tool_diff.len();
             if size >= LARGE_PAYLOAD {
-                files::write_synced(
-                    &folder.join(format!("{}.json", event.event_id)),
-                    &files::line_of(event),
-                )?;
-                (event.text, event.tool_input) = Default::default();
+                files::write_synced(&folder.join(format!("{}.json", event.event_id)), files::line_of(event))?;
+                for payload in [&mut event.text, &mut event.tool_input, &mut event.tool_diff] {
+                    *payload = payload.chars().take(HEAD_CHARACTERS).collect();
+                }
                 (event.large, event.size) = (true, size);
             }
         }
@@ -94,18 +114,25 @@ impl Store {
         files::replace(&folder.join("index.json"), &files::line_of(&index))
     }
 
-    /// With large payloads read back in.
-    pub fn trace(&self, session: &SessionId, turn: &Turn) -> Result<Vec<TraceEvent>> {
+    /// Unless `whole`, a tool call's large payload is only its start.
+    pub fn trace(&self, session: &SessionId, turn: &Turn, whole: bool) -> Result<Vec<TraceEvent>> {
         let Some(turn_id) = turn.turn_id.as_deref().filter(|id| turn.has_trace && is_plain(id)) else {
             return Ok(turn.events.clone());
         };
         let folder = self.trace_folder(session, turn_id);
         let index: Option<TraceIndex> = files::read_json(&folder.join("index.json"))?;
         let mut events = index.map_or_else(|| turn.events.clone(), |index| index.events);
-        for event in events.iter_mut().filter(|event| event.large && is_plain(&event.event_id)) {
+        // Wick keeps no start in the index.
+        let has_head = |event: &TraceEvent| {
+            event.r#type != TraceKind::Thinking && !(event.text.is_empty() && event.tool_input.is_empty())
+        };
+        let is_needed =
+            |event: &TraceEvent| event.large && is_plain(&event.event_id) && (whole || !has_head(event));
+        for event in events.iter_mut().filter(|event| is_needed(event)) {
             let path = folder.join(format!("{}.json", event.event_id));
             let payload: TraceEvent = files::read_json(&path)?.unwrap_or_default();
-            (event.text, event.tool_input) = (payload.text, payload.tool_input);
+            (event.text, event.tool_input, event.tool_diff) =
+                (payload.text, payload.tool_input, payload.tool_diff);
         }
         Ok(events)
     }
@@ -134,7 +161,7 @@ impl Store {
         let turn_id = header.and_then(|header| Some(header["_meta"]["turn_id"].as_str()?.to_owned()));
         Ok(Some(UnfinishedReply {
             turn_id: turn_id.filter(|id| is_plain(id)),
-            events: files::read_lines(&path, |_| None)?,
+            events: Lines::read(&path)?.readable(),
         }))
     }
 }

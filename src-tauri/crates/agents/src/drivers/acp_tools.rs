@@ -56,7 +56,14 @@ impl Report {
         let fields = &self.fields;
         let (id, input) = (string(&fields["toolCallId"]).into(), text::arguments(&fields["rawInput"]));
         if let Some(name) = self.sconce_tool() {
-            return ToolCall { id, name: name.into(), kind: ToolKind::Sconce, subject: String::new(), input };
+            return ToolCall {
+                id,
+                name: name.into(),
+                kind: ToolKind::Sconce,
+                subject: String::new(),
+                input,
+                diff: None,
+            };
         }
         let kind = match string(&fields["kind"]) {
             "execute" => ToolKind::Shell,
@@ -71,7 +78,7 @@ impl Report {
             .as_str()
             .filter(|title| *title != self.name() || kind == ToolKind::Shell && fields["rawInput"].is_null());
         let subject = text::subject(&fields["rawInput"]).or(location).or(title).unwrap_or_default();
-        ToolCall { id, name: self.name().into(), kind, subject: subject.into(), input }
+        ToolCall { id, name: self.name().into(), kind, subject: subject.into(), input, diff: self.diff() }
     }
 
     fn changes(&self) -> impl Iterator<Item = &Value> {
@@ -102,7 +109,7 @@ impl Report {
         };
         let places = items(&self.fields["locations"]).iter().chain(self.changes());
         Question {
-            request: PermissionRequest { id: id.to_string(), call: self.call(), diff: self.diff() },
+            request: PermissionRequest { id: id.to_string(), call: self.call(), ask: Default::default() },
             edited_paths: places.map(|place| string(&place["path"]).into()).collect(),
             allow: choose("allow_once"),
             deny: choose("reject_once"),

@@ -207,7 +207,11 @@ fn control_request(message: &Value, chat: &mut Chat) {
             .filter_map(|key| input[key].as_str())
             .map(Into::into)
             .collect(),
-        request: PermissionRequest { id: id.into(), call, diff },
+        request: PermissionRequest {
+            id: id.into(),
+            call: ToolCall { diff, ..call },
+            ask: Default::default(),
+        },
         allow: respond("success", "response", json!({"behavior": "allow", "updatedInput": input})),
         deny: respond("success", "response", json!({"behavior": "deny", "message": "The user denied this."})),
     });
@@ -226,6 +230,7 @@ fn tool_call(id: &Value, name: &Value, input: &Value) -> ToolCall {
         _ => ToolKind::Other,
     };
     ToolCall {
+        diff: None,
         id: string(id).into(),
         name: ours.unwrap_or(name).into(),
         kind,

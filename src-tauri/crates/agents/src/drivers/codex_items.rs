@@ -51,7 +51,7 @@ fn tool_call(item: &Value) -> Option<ToolCall> {
         _ => return None,
     };
     let input = text::arguments(&item["arguments"]);
-    Some(ToolCall { id: string(&item["id"]).into(), name, kind, subject, input })
+    Some(ToolCall { id: string(&item["id"]).into(), name, kind, subject, input, diff: None })
 }
 
 /// The script in `/bin/bash -lc 'script'`. Any other program stays in view, since a person approves this text.
@@ -92,6 +92,7 @@ fn diff(item: &Value) -> String {
 /// `item` is the one that the request names, or null.
 pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -> Option<Question> {
     let call = |name: &str, kind, subject: String, input: &Value| ToolCall {
+        diff: None,
         id: string(&params["itemId"]).into(),
         name: name.into(),
         kind,
@@ -118,7 +119,11 @@ pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -
     };
     let diff = (call.kind == ToolKind::Edit).then(|| diff(item));
     Some(Question {
-        request: PermissionRequest { id: id.to_string(), call, diff },
+        request: PermissionRequest {
+            id: id.to_string(),
+            call: ToolCall { diff, ..call },
+            ask: Default::default(),
+        },
         edited_paths: edited_paths(item).into_iter().map(Into::into).collect(),
         allow: rpc::reply(id, allow),
         deny: rpc::reply(id, deny),
@@ -146,6 +151,6 @@ mod tests {
         let asked = question(&json!(7), "item/fileChange/requestApproval", &json!({}), &item).unwrap();
         assert_eq!(asked.edited_paths, ["a", "../b", "c"].map(std::path::PathBuf::from));
         let diff = "--- a\n+++ a\n@@ -1 +1 @@\n-x\n+y\n--- c\n+++ c\n@@ -1 +0,0 @@\n-z\n";
-        assert_eq!(asked.request.diff.unwrap(), diff);
+        assert_eq!(asked.request.call.diff.unwrap(), diff);
     }
 }

@@ -57,7 +57,7 @@ async fn ask_mode_waits_for_each_answer(kind: ProviderKind) {
 
     let command = "touch 'allowed file' && echo done";
     let asked = chat.decide(&format!("SHELL {command}"), Decision::Allow).await;
-    assert_eq!((asked.call.kind, &*asked.call.subject, asked.diff), (ToolKind::Shell, command, None));
+    assert_eq!((asked.call.kind, &*asked.call.subject, asked.call.diff), (ToolKind::Shell, command, None));
     let (call, output, is_error) = chat.last_call();
     assert_eq!((&call.id, &*call.subject, output.trim(), is_error), (&asked.call.id, command, "done", false));
     assert!(rig.read("allowed file").is_some());
@@ -68,7 +68,7 @@ async fn ask_mode_waits_for_each_answer(kind: ProviderKind) {
     let asked = chat.decide("WRITE allowed.txt new words", Decision::Allow).await;
     assert_eq!(asked.call.kind, ToolKind::Edit);
     assert!(asked.call.subject.ends_with("allowed.txt"), "{asked:?}");
-    assert_eq!(asked.diff.unwrap(), "@@ -0,0 +1 @@\n+new words\n");
+    assert_eq!(asked.call.diff.unwrap(), "@@ -0,0 +1 @@\n+new words\n");
     assert_eq!(rig.read("allowed.txt").unwrap(), "new words\n");
 
     chat.decide("WRITE denied.txt words", Decision::Deny).await;

@@ -1,17 +1,34 @@
 //! What people can do to running agents.
 
+use std::path::Path;
+
 use sconce_agents::Command;
 use sconce_model::actor::Actor;
-use sconce_model::agent::Decision;
+use sconce_model::agent::{Ask, Decision, PermissionRequest, Response};
+use sconce_model::grant::Grant;
 use sconce_model::ids::SessionId;
 use sconce_model::pool::Occupancy;
-use sconce_model::{Error, Result};
+use sconce_model::session::Session;
+use sconce_model::{Error, Result, text};
 
 use super::{Order, Phase, Process};
-use crate::access;
-use crate::views::{PoolStatus, count};
+use crate::views::{Answer, PoolStatus, count};
+use crate::{Engine, access, projects};
 
 subject!(agents, Agents);
+
+/// A grant holds only in the folder for which it was given.
+pub(super) fn is_granted(engine: &Engine, chat: &SessionId, cwd: &Path, request: &PermissionRequest) -> bool {
+    let index = engine.store.index();
+    let Some((session, grant)) = index.find_session(chat).zip(Grant::covering(request)) else { return false };
+    let of_project = index.project_of(session).into_iter().flat_map(|(_, project)| &project.allowed);
+    engine.chats().folder(&index, chat, session) == cwd
+        && of_project.chain(&session.allowed).any(|allowed| *allowed == grant)
+}
+
+fn no_longer_waits() -> Error {
+    Error::not_found("The agent no longer waits for this answer.")
+}
 
 impl Agents<'_> {
     pub fn status(&self, actor: &Actor) -> PoolStatus {
@@ -63,19 +80,90 @@ impl Agents<'_> {
         self.control(actor, chat, false, Process::end).map(drop)
     }
 
-    pub fn answer(&self, actor: &Actor, chat: &SessionId, request: &str, decision: Decision) -> Result<()> {
+    pub fn answer(&self, actor: &Actor, chat: &SessionId, request: &str, answer: Answer) -> Result<()> {
+        let waiting = self.waiting(actor, chat, request)?;
+        if matches!(waiting.ask, Ask::Questions { .. }) && answer != Answer::Deny {
+            return Err(Error::invalid("answers", "The agent asked a question. Answer it, or skip it."));
+        }
+        let grant = matches!(answer, Answer::AllowInChat | Answer::AllowInProject)
+            .then(|| self.grant(actor, chat, &waiting, answer));
+        let grant = grant.transpose()?;
+        let decision = if answer == Answer::Deny { Decision::Deny } else { Decision::Allow };
+        // Calls that were made side by side may be waiting for the same thing.
+        let is_answered = |other: &PermissionRequest| {
+            other.id == request || (grant.is_some() && Grant::covering(other) == grant)
+        };
+        self.settle_requests(actor, chat, is_answered, |request| Command::Answer { request, decision })
+    }
+
+    pub fn respond(&self, actor: &Actor, chat: &SessionId, request: &str, response: Response) -> Result<()> {
+        match (self.waiting(actor, chat, request)?.ask, &response) {
+            (Ask::Questions { questions }, Response::Answers { answers })
+                if questions.len() == answers.len() =>
+            {
+                answers.iter().try_for_each(|words| {
+                    text::required_body("answers", "An answer", &words.concat()).map(drop)
+                })?;
+            }
+            (Ask::Plan { .. }, Response::Revise { feedback }) => {
+                drop(text::required_body("feedback", "What to change", feedback)?)
+            }
+            _ => return Err(Error::invalid("answers", "That does not answer what the agent asked.")),
+        }
+        let command = |request| Command::Respond { request, response: response.clone() };
+        self.settle_requests(actor, chat, |waiting| waiting.id == request, command)
+    }
+
+    fn waiting(&self, actor: &Actor, chat: &SessionId, request: &str) -> Result<PermissionRequest> {
+        access::chat_as_person(&self.engine.store.index(), actor, chat)?;
+        let mut requests = self.engine.pool.process(chat).unwrap_or_default().requests.into_iter();
+        requests.find(|waiting| waiting.id == request).ok_or_else(no_longer_waits)
+    }
+
+    fn settle_requests(
+        &self,
+        actor: &Actor,
+        chat: &SessionId,
+        is_answered: impl Fn(&PermissionRequest) -> bool,
+        command: impl Fn(String) -> Command,
+    ) -> Result<()> {
         let answered = self.control(actor, chat, false, |process| {
-            let place = process.seen.requests.iter().position(|waiting| waiting.id == request)?;
-            process.order(Order::Pass(Command::Answer {
-                request: process.seen.requests[place].id.clone(),
-                decision,
-            }));
-            Some(process.seen.requests.remove(place))
+            let answered: Vec<_> =
+                process.seen.requests.extract_if(.., |request| is_answered(request)).collect();
+            answered.into_iter().map(|request| process.order(Order::Pass(command(request.id)))).count()
         })?;
-        answered
-            .flatten()
-            .map(drop)
-            .ok_or_else(|| Error::not_found("The agent no longer waits for this answer."))
+        answered.filter(|count| *count > 0).map(drop).ok_or_else(no_longer_waits)
+    }
+
+    fn grant(
+        &self,
+        actor: &Actor,
+        chat: &SessionId,
+        request: &PermissionRequest,
+        reach: Answer,
+    ) -> Result<Grant> {
+        let refuse = |cause: &str| Error::invalid("decision", format!("{cause} Allow it once instead."));
+        let grant = Grant::covering(request).ok_or_else(|| refuse("This request cannot be remembered."))?;
+        let cwd = self.engine.pool.process(chat).and_then(|process| process.cwd);
+        let add = |allowed: &mut Vec<Grant>| {
+            allowed.extend((!allowed.contains(&grant)).then(|| grant.clone()));
+            Ok(())
+        };
+        self.engine.write(actor, |tx| {
+            let index = tx.index();
+            let session = index.session(chat)?;
+            if cwd != Some(self.engine.chats().folder(&index, chat, session)) {
+                return Err(refuse("The agent still runs in this chat’s old folder."));
+            }
+            match (reach, index.project_of(session)) {
+                (Answer::AllowInProject, Some((id, _))) => {
+                    projects::edit(tx, id, |project| add(&mut project.allowed))
+                }
+                (Answer::AllowInProject, None) => Err(refuse("This chat is in no project.")),
+                _ => tx.update(chat, |session: &mut Session| add(&mut session.allowed)),
+            }
+        })?;
+        Ok(grant)
     }
 
     pub fn stop_background(&self, actor: &Actor, chat: &SessionId, command: &str) -> Result<()> {

@@ -8,7 +8,7 @@ use sconce_model::session::{MAIN_AGENT, Session};
 use sconce_model::time::Time;
 use sconce_model::transcript::{Role, TraceEvent, Turn};
 
-use crate::views::{StreamUpdate, count};
+use crate::views::{Block, StreamUpdate, count};
 use crate::{Engine, transcripts};
 
 #[derive(Clone)]
@@ -19,6 +19,16 @@ pub(crate) struct LiveReply {
     pub revision: u32,
     /// The first part that changed since the last update.
     changed_from: Option<usize>,
+    sent: Sent,
+}
+
+/// How much of the last part's text the window has, so that only the rest is sent.
+#[derive(Clone, Copy, Default)]
+struct Sent {
+    part: usize,
+    silent: bool,
+    bytes: usize,
+    utf16_units: usize,
 }
 
 impl LiveReply {
@@ -31,7 +41,7 @@ impl LiveReply {
             provider: provider.to_owned(),
             ..Turn::default()
         };
-        Self { turn, reply: Reply::default(), revision: 0, changed_from: None }
+        Self { turn, reply: Reply::default(), revision: 0, changed_from: None, sent: Sent::default() }
     }
 
     /// A reply that never reached the transcript, because of a crash or a disk that refused it.
@@ -67,12 +77,27 @@ impl LiveReply {
     pub fn take_update(&mut self, session: &SessionId) -> Option<StreamUpdate> {
         let (from, silent) = (self.changed_from.take()?, transcripts::is_silent(&self.reply));
         self.revision += 1;
+        let mut blocks = transcripts::blocks(&self.reply, from, silent, transcripts::clip);
+        let goes_on = (self.sent.part, self.sent.silent) == (from, silent);
+        let had = if goes_on { self.sent } else { Sent::default() };
+        if let Some(text) = blocks.first_mut().and_then(text_of) {
+            text.drain(..had.bytes);
+        }
+        let had_of_last = if blocks.len() == 1 { had } else { Sent::default() };
+        let rest = blocks.last_mut().and_then(text_of).map_or("", |text| text);
+        self.sent = Sent {
+            part: self.reply.parts.len() - 1,
+            silent,
+            bytes: had_of_last.bytes + rest.len(),
+            utf16_units: had_of_last.utf16_units + rest.encode_utf16().count(),
+        };
         Some(StreamUpdate {
             session: session.clone(),
             turn: self.id().to_owned(),
             revision: self.revision,
             from: count(from),
-            blocks: transcripts::blocks(&self.reply, from, silent),
+            kept: count(had.utf16_units),
+            blocks,
             silent,
         })
     }
@@ -98,5 +123,38 @@ impl LiveReply {
                 _ => Ok(()),
             }
         })
+    }
+}
+
+fn text_of(block: &mut Block) -> Option<&mut String> {
+    match block {
+        Block::Text { text } | Block::Thinking { text } => Some(text),
+        Block::Plan { .. } | Block::Tool { .. } => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sconce_model::transcript::TraceKind::{TextDelta, Thinking};
+
+    use super::*;
+
+    #[test]
+    fn an_update_holds_only_what_is_new() {
+        let mut live = LiveReply::new("claude/claude", Time::default());
+        let mut update = |deltas: &[(_, &str)]| {
+            deltas
+                .iter()
+                .for_each(|(kind, text)| live.push(TraceEvent::of(*kind, (*text).into(), Time::default())));
+            let mut update = live.take_update(&"s".parse().unwrap()).unwrap();
+            let texts: Vec<_> =
+                update.blocks.iter_mut().filter_map(text_of).map(|text| text.clone()).collect();
+            (update.from, update.kept, texts.join("|"))
+        };
+        assert_eq!(update(&[(Thinking, "a😀")]), (0, 0, "a😀".into()));
+        assert_eq!(update(&[(Thinking, "b"), (TextDelta, "[sil")]), (0, 3, "b|[sil".into()));
+        assert_eq!(update(&[(TextDelta, "ent] é")]), (1, 0, "é".into()));
+        assert_eq!(update(&[(TextDelta, "x")]), (1, 1, "x".into()));
+        assert_eq!(update(&[(TextDelta, "y")]), (1, 2, "y".into()));
     }
 }

@@ -3,6 +3,7 @@
 //! The pool's lock may be taken during a write, but no write may be made while it is held.
 
 mod control;
+mod delivery;
 mod launch;
 mod live;
 mod runner;

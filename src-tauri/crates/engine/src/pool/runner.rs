@@ -6,11 +6,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use sconce_agents::{Agent, Command, Event, Exit, Outcome, ToolServer};
-use sconce_model::Result;
 use sconce_model::actor::Actor;
+use sconce_model::agent::Decision;
 use sconce_model::ids::SessionId;
-use sconce_model::provider::share_conversations;
-use sconce_model::session::{Session, SessionAgents, SessionStatus};
 use sconce_model::text;
 use sconce_model::time::Time;
 use sconce_model::transcript::{NoticeKind, TraceEvent, TraceKind, Turn};
@@ -18,10 +16,11 @@ use sconce_store::Inflight;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
+use super::delivery::{self, Offer};
 use super::launch::{self, Profile};
-use super::{LiveReply, Order, Phase, Process, Seen};
+use super::{LiveReply, Order, Phase, Process, Seen, control};
 use crate::views::{ToolBrief, Topic};
-use crate::{Engine, News, health, log_failure, prompts};
+use crate::{Engine, News, health, log_failure};
 
 /// Deltas reach the window in batches, about 30 times a second.
 const BATCH: Duration = Duration::from_millis(33);
@@ -80,12 +79,6 @@ struct Runner {
     flush_at: Option<Instant>,
 }
 
-/// Messages that were sent, and stay pending until the CLI says that it has them.
-struct Offer {
-    messages: Vec<String>,
-    at: Time,
-}
-
 enum Step {
     Order(Order),
     Event(Event),
@@ -104,8 +97,8 @@ impl Drop for Runner {
 impl Runner {
     fn run(mut self) {
         let mut exit = self.run_process();
-        if exit == Exit::CannotResume && !self.is_fresh {
-            log_failure(self.forget_conversation());
+        if exit == Exit::CannotResume {
+            log_failure(delivery::forget_conversation(&self.engine, &self.chat));
             exit = self.run_process();
         }
         let (was_replying, was_starting) = (self.live.lock().is_some(), self.offer.is_some());
@@ -179,20 +172,12 @@ impl Runner {
     }
 
     fn offer_pending(&mut self, agent: &Agent) {
-        // Under the write lock, so that the transcript and the pending messages agree.
-        let read = self.engine.write(&Actor::System, |tx| {
-            let messages = tx.get::<Session>(&self.chat)?.pending_input;
-            let turns = if self.is_fresh { self.engine.store.turns(&self.chat)? } else { Vec::new() };
-            Ok((prompts::digest(&turns, messages.len()), Offer { messages, at: tx.now() }))
-        });
-        match read {
-            Ok((digest, offer)) if !offer.messages.is_empty() => {
-                let prompt =
-                    digest.iter().chain(&offer.messages).map(String::as_str).collect::<Vec<_>>().join("\n\n");
+        match Offer::of_pending(&self.engine, &self.chat, self.is_fresh) {
+            Ok(Some((offer, prompt))) => {
                 agent.commands.send(Command::Prompt(prompt)).ok();
                 self.offer = Some(offer);
             }
-            Ok(_) => self.rest(),
+            Ok(None) => self.rest(),
             Err(error) => {
                 self.report_failure(None, error.message);
                 self.rest();
@@ -221,6 +206,17 @@ impl Runner {
                     ..TraceEvent::of(TraceKind::ToolResult, output, now)
                 });
             }
+            Event::Plan(steps) => {
+                self.record(TraceEvent { steps, ..TraceEvent::of(TraceKind::Plan, String::new(), now) })
+            }
+            Event::Commands(commands) => {
+                self.engine.known.set_commands(&self.profile.key, &self.cwd, commands)
+            }
+            Event::PermissionAsked(request)
+                if control::is_granted(&self.engine, &self.chat, &self.cwd, &request) =>
+            {
+                agent.commands.send(Command::Answer { request: request.id, decision: Decision::Allow }).ok();
+            }
             Event::PermissionAsked(request) => self.reschedule(|process| process.seen.requests.push(request)),
             Event::PermissionWithdrawn(id) => {
                 self.reschedule(|process| process.seen.requests.retain(|request| request.id != id));
@@ -245,37 +241,15 @@ impl Runner {
         let inflight = LiveReply::store_unfinished(&self.engine, &self.chat)
             .and_then(|()| self.engine.store.begin_inflight(&self.chat, &id));
         self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
-        self.is_fresh = false;
-        log_failure(self.acknowledge(conversation, offer.map(|offer| offer.messages).unwrap_or_default()));
+        // A slash command takes no digest along, so the next message still needs one.
+        self.is_fresh &= offer.as_ref().is_none_or(|offer| offer.is_command);
+        log_failure(delivery::acknowledge(&self.engine, &self.chat, offer.unwrap_or_default()));
+        log_failure(delivery::remember(&self.engine, &self.chat, &self.profile.key, conversation, &self.cwd));
         self.change(|process| {
             process.phase = if process.phase == Phase::Stopping { Phase::Stopping } else { Phase::Turn };
             process.is_delivering &= !prompted;
         });
         self.engine.announce([Topic::Transcript { id: self.chat.clone() }]);
-    }
-
-    /// The agent has these messages, in a conversation that can be resumed.
-    fn acknowledge(&self, conversation: String, delivered: Vec<String>) -> Result<()> {
-        self.engine.write(&Actor::System, |tx| {
-            let mut session: Session = tx.get(&self.chat)?;
-            if session.pending_input.starts_with(&delivered) {
-                session.pending_input.drain(..delivered.len());
-            }
-            session.status = SessionStatus::Running;
-            tx.put(&self.chat, &session)
-        })?;
-        // Apart, so that a damaged `agents.json` cannot make the messages go out again.
-        self.engine.write(&Actor::System, |tx| {
-            let (now, session) = (tx.now(), tx.get::<Session>(&self.chat)?);
-            let provider = Profile::provider_key(&tx.index(), &self.chat, &session);
-            if !share_conversations(&provider, &self.profile.key) {
-                return Ok(());
-            }
-            tx.upsert(&self.chat, |agents: &mut SessionAgents| {
-                agents.active_mut(&session, now).remember(provider, conversation, &self.cwd);
-                Ok(())
-            })
-        })
     }
 
     fn record(&mut self, event: TraceEvent) {
@@ -336,19 +310,6 @@ impl Runner {
             process.seen.requests.clear();
         });
         super::settle(&self.engine, &self.chat);
-    }
-
-    fn forget_conversation(&self) -> Result<()> {
-        self.engine.write(&Actor::System, |tx| {
-            let (now, session) = (tx.now(), tx.get::<Session>(&self.chat)?);
-            tx.update(&self.chat, |agents: &mut SessionAgents| {
-                agents.active_mut(&session, now).cli_session_id = None;
-                Ok(())
-            })?;
-            let notice =
-                "The agent could not resume this conversation here, so it starts fresh with a digest of it.";
-            tx.append_turn(&self.chat, Turn::notice(Some(NoticeKind::FreshStart), notice, now))
-        })
     }
 
     fn warn_of_tools(&mut self) {

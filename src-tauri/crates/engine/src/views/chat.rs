@@ -1,11 +1,11 @@
-use sconce_model::agent::{BackgroundCommand, PermissionMode, PermissionRequest, ToolCall, ToolKind};
+use sconce_model::agent::{BackgroundCommand, PermissionMode, PermissionRequest, ToolKind};
+use sconce_model::grant::Grant;
 use sconce_model::ids::{PersonId, PresetName, ProjectId, SessionId, TicketId};
 use sconce_model::time::Time;
-use sconce_model::transcript::{NoticeKind, Role};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::ProjectRow;
+use super::{ProjectRow, Upload};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ChatRow {
@@ -89,6 +89,8 @@ pub struct ChatView {
     pub row: ChatRow,
     pub project_row: Option<ProjectRow>,
     pub provider: String,
+    /// Empty means the instance's own.
+    pub model: String,
     pub preset: Option<PresetName>,
     /// `None` follows the project.
     pub permission_mode: Option<PermissionMode>,
@@ -100,14 +102,55 @@ pub struct ChatView {
     pub has_process: bool,
     /// How many of the last user messages the agent does not have yet.
     pub pending: u32,
-    pub requests: Vec<PermissionRequest>,
+    pub requests: Vec<RequestView>,
     pub background: Vec<BackgroundCommand>,
+    /// What "Allow for this chat" has let through.
+    pub allowed: Vec<Grant>,
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct RequestView {
+    #[serde(flatten)]
+    pub request: PermissionRequest,
+    /// What allowing it for the chat or project would remember. `None` where nothing can be.
+    pub grant: Option<Grant>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    /// Also approves a plan.
+    Allow,
+    AllowInChat,
+    AllowInProject,
+    /// Also declines a question or a plan.
+    Deny,
+}
+
+/// Where a composer's next message goes.
+#[derive(Clone, Debug, Deserialize, Type)]
+#[serde(tag = "type", content = "id", rename_all = "snake_case")]
+pub enum Composing {
+    Chat(SessionId),
+    NewChat(ProjectId),
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct TerminalCommand {
+    pub command: String,
+    /// Variables that the instance sets or unsets. They are not in the command, since they may be secret.
+    pub variables: Vec<String>,
 }
 
 /// Whatever is left out comes from the project, and a chat that names no project joins `default`.
 #[derive(Clone, Debug, Default, Deserialize, Type)]
 pub struct NewChat {
     pub text: String,
+    #[specta(optional)]
+    pub files: Option<Vec<Upload>>,
+    /// Empty means the instance's own.
+    #[specta(optional)]
+    pub model: Option<String>,
     #[specta(optional)]
     pub project: Option<ProjectId>,
     #[specta(optional)]
@@ -142,59 +185,14 @@ pub enum ChatEdit {
     Pinned(bool),
     Preset(PresetName),
     Provider(String),
+    /// Empty means the instance's own.
+    Model(String),
+    /// Takes back an "Allow for this chat".
+    Revoke(Grant),
     /// `None` follows the project.
     PermissionMode(Option<PermissionMode>),
     /// The chat leaves its ticket and takes its notes.
     Project(Option<ProjectId>),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct TurnView {
-    /// A reply keeps its key from its first word until it is stored.
-    pub key: String,
-    pub role: Role,
-    pub at: Time,
-    /// For a user turn: `ui`, a channel, or `ticket` for a follow-up.
-    pub source: String,
-    pub provider: String,
-    pub blocks: Vec<Block>,
-    pub attachments: Vec<String>,
-    pub interrupted: bool,
-    pub is_error: bool,
-    /// The reply opened with `[silent]`, which is left out of its text.
-    pub silent: bool,
-    pub notice: Option<NoticeKind>,
-    /// Set while the reply streams: the last [`StreamUpdate`] that these blocks hold.
-    pub revision: Option<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Block {
-    Text {
-        text: String,
-    },
-    Thinking {
-        text: String,
-    },
-    /// `output` is `None` until the call ends. Where `clipped`, the whole call can be fetched.
-    Tool {
-        call: ToolCall,
-        output: Option<String>,
-        is_error: bool,
-        clipped: bool,
-    },
-}
-
-/// Replaces a streaming reply's blocks from `from` on. After a gap in `revision`, fetch the transcript.
-#[derive(Clone, Debug, Serialize, Type)]
-pub struct StreamUpdate {
-    pub session: SessionId,
-    pub turn: String,
-    pub revision: u32,
-    pub from: u32,
-    pub blocks: Vec<Block>,
-    pub silent: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]

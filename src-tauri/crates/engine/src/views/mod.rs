@@ -4,6 +4,7 @@ mod chat;
 mod project;
 mod setup;
 mod ticket;
+mod transcript;
 
 pub use chat::*;
 pub use project::*;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use setup::*;
 use specta::Type;
 pub use ticket::*;
+pub use transcript::*;
 
 #[derive(Clone, Copy, Debug, Deserialize, Type)]
 pub struct Slice {

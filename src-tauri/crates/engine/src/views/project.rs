@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use sconce_model::agent::PermissionMode;
 use sconce_model::auto_create::AutoCreateRule;
 use sconce_model::board::{BoardPatch, Column, Field};
+use sconce_model::grant::Grant;
 use sconce_model::ids::{PresetName, ProjectId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -35,6 +36,8 @@ pub struct ProjectView {
     pub model: String,
     pub system_addon: String,
     pub permission_mode: PermissionMode,
+    /// What "Always allow in this project" has let through.
+    pub allowed: Vec<Grant>,
     pub pinned_chats: Vec<ChatRow>,
     pub board: BoardSettings,
 }

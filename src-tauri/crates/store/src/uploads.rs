@@ -1,0 +1,57 @@
+//! Attached files. One waits in `uploads/` as part of a draft, and moves to its chat when it is sent.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use sconce_model::ids::{SessionId, UploadId};
+use sconce_model::time::Time;
+use sconce_model::{Error, Result};
+
+use crate::files::{self, At};
+use crate::{Store, key, os};
+
+const DRAFT_LIFE: Duration = Duration::from_secs(30 * 86_400);
+
+impl Store {
+    /// With no chat, where it waits.
+    pub fn upload_path(&self, chat: Option<&SessionId>, id: &UploadId) -> PathBuf {
+        let holder = chat.map_or_else(|| self.root.clone(), |chat| key::session_folder(&self.root, chat));
+        holder.join("uploads").join(id.as_str())
+    }
+
+    pub fn add_upload(&self, id: &UploadId, content: &[u8]) -> Result<()> {
+        files::write_synced(&self.upload_path(None, id), content)
+    }
+
+    pub fn read_upload(&self, chat: Option<&SessionId>, id: &UploadId) -> Result<Vec<u8>> {
+        let path = self.upload_path(chat, id);
+        fs::read(&path).at("read", &path)
+    }
+
+    /// Gives the chat a copy, so that the draft keeps its own if the message is refused. Gives its size.
+    pub fn give_upload(&self, chat: &SessionId, id: &UploadId, name: &str) -> Result<u64> {
+        let (waiting, own) = (self.upload_path(None, id), self.upload_path(Some(chat), id));
+        if !waiting.is_file() {
+            return Err(Error::invalid("files", format!("“{name}” is no longer there. Attach it again.")));
+        }
+        files::create_folder(files::parent(&own))?;
+        let size = fs::copy(&waiting, &own).at("copy", &waiting)?;
+        os::sync_file(&own).at("save", &own)?;
+        files::sync_folder(files::parent(&own)).map(|()| size)
+    }
+
+    pub fn discard_upload(&self, id: &UploadId) -> Result<()> {
+        files::remove_file(&self.upload_path(None, id))
+    }
+
+    pub fn discard_forgotten_uploads(&self, now: Time) -> Result<()> {
+        for id in files::list::<UploadId>(&self.root.join("uploads"), "")? {
+            let added = fs::metadata(self.upload_path(None, &id)).and_then(|file| file.modified());
+            if added.is_ok_and(|added| added + DRAFT_LIFE < SystemTime::from(now)) {
+                self.discard_upload(&id)?;
+            }
+        }
+        Ok(())
+    }
+}
