@@ -40,7 +40,11 @@ fn chats_are_renamed_pinned_archived_and_deleted() {
     let project = rig.projects().get(&rig.me, &shop).unwrap();
     assert_eq!((project.row.chats, &project.pinned_chats[0].id), (1, &one));
 
+    for chat in [&one, &two] {
+        rig.settings().set_memo(&rig.me, format!("draft:chat:{chat}"), Some("Half typed".into())).unwrap();
+    }
     rig.chats().delete(&rig.me, &one).unwrap();
+    assert!(rig.settings().memos(&rig.me).unwrap().into_keys().eq([format!("draft:chat:{two}")]));
     assert!(!rig.data(format!("agents/sessions/{one}")).exists());
     assert_eq!(rig.json(format!("agents/projects/{shop}/meta.json")).get("pinned_sessions"), None);
     assert_eq!(rig.bodies(&rig.me, &of_ticket(&ticket)), ["learned"]);

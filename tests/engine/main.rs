@@ -2,6 +2,8 @@
 
 mod automation;
 mod chats;
+mod composing;
+mod handover;
 mod notes;
 mod people;
 mod pool;

@@ -105,7 +105,11 @@ impl Store {
             let mut keys: Vec<_> = draft.edits.iter().map(|edit| edit.key.clone()).collect();
             keys.extend(draft.removed.iter().flat_map(|folder| self.index().keys_under(folder)));
             let transcripts = draft.turns.iter().map(|(session, _)| session.clone()).collect();
+            let removed = draft.removed.clone();
             let committed = writer.commit(actor, draft);
+            for key in removed.iter().filter(|_| committed.is_ok()) {
+                commit::warn(self.forget_memos_about(key));
+            }
             self.reload_locked(&keys);
             committed.map(|()| Written { value, keys, transcripts })
         })
