@@ -2,7 +2,7 @@
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::commands::{chats, native, projects, setup, tickets};
+use crate::commands::{chats, native, projects, setup, tickets, widgets};
 use crate::events::{Changed, Importing, Navigate, Streamed};
 
 pub fn builder() -> Builder<tauri::Wry> {
@@ -82,6 +82,18 @@ pub fn builder() -> Builder<tauri::Wry> {
             setup::provider_recheck,
             setup::wick_folder,
             setup::wick_import,
+            widgets::widget_setup,
+            widgets::widget_setup_save,
+            widgets::widget_preview,
+            widgets::widget_policy,
+            widgets::widget_release,
+            widgets::widget_save,
+            widgets::artifact_get,
+            widgets::artifact_text,
+            widgets::artifact_image,
+            widgets::artifact_save,
+            widgets::frame_open,
+            widgets::frame_close,
             native::pick_folder,
             native::open_link,
             native::open_folder,

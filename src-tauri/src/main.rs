@@ -5,6 +5,7 @@ mod bindings;
 mod commands;
 mod desktop;
 mod events;
+mod widgets;
 
 use std::process::ExitCode;
 

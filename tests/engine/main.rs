@@ -14,3 +14,4 @@ mod tickets;
 mod travel;
 mod turns;
 mod wick;
+mod widgets;

@@ -114,6 +114,26 @@ export const commands = {
 	/**  Wick's usual data folder, if it is there. */
 	wickFolder: () => __TAURI_INVOKE<string | null>("wick_folder"),
 	wickImport: (path: string) => __TAURI_INVOKE<ImportReport>("wick_import", { path }),
+	/**  No project means the global settings. */
+	widgetSetup: (project: ProjectId | null) => __TAURI_INVOKE<WidgetSetup>("widget_setup", { project }),
+	widgetSetupSave: (project: ProjectId | null, form: WidgetForm) => __TAURI_INVOKE<null>("widget_setup_save", { project, form }),
+	/**  The policy that saving this form would give. */
+	widgetPreview: (project: ProjectId | null, form: WidgetForm) => __TAURI_INVOKE<PolicyView>("widget_preview", { project, form }),
+	widgetPolicy: (chat: SessionId) => __TAURI_INVOKE<PolicyView>("widget_policy", { chat }),
+	/**  Lets a widget run that was running when the window froze. */
+	widgetRelease: (html: string) => __TAURI_INVOKE<null>("widget_release", { html }),
+	/**  Saves a fence's HTML, through the native dialog. */
+	widgetSave: (html: string) => __TAURI_INVOKE<null>("widget_save", { html }),
+	/**  `path` may be absolute. The other file commands take only the relative one that this gives. */
+	artifactGet: (chat: SessionId, path: string) => __TAURI_INVOKE<Artifact>("artifact_get", { chat, path }),
+	artifactText: (chat: SessionId, path: string) => __TAURI_INVOKE<string>("artifact_text", { chat, path }),
+	/**  A `data:` URL. */
+	artifactImage: (chat: SessionId, path: string) => __TAURI_INVOKE<string>("artifact_image", { chat, path }),
+	/**  Saves a copy, through the native dialog. */
+	artifactSave: (chat: SessionId, path: string) => __TAURI_INVOKE<null>("artifact_save", { chat, path }),
+	/**  Serves `html` until `frame_close`. Gives nothing for a widget that waits for `widget_release`. */
+	frameOpen: (subject: FrameSubject, html: string) => __TAURI_INVOKE<OpenFrame | null>("frame_open", { subject, html }),
+	frameClose: (id: string) => __TAURI_INVOKE<null>("frame_close", { id }),
 	/**  The native folder dialog. `None` if it was cancelled. */
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
 	/**  Opens an http, https or mailto link outside the app. */
@@ -161,6 +181,20 @@ export type AppError = {
 	/**  The input that a form should show the message beside. */
 	field: string | null,
 };
+
+/**  A file in a chat's folder, as it is now. */
+export type Artifact = {
+	/**  From the chat's folder. */
+	path: string,
+	kind: ArtifactKind,
+	/**  Stops counting at 4 GiB. */
+	bytes: number,
+	modified: string,
+};
+
+export type ArtifactKind = "html" | "markdown" | "image" | "text" | 
+/**  It can only be saved. */
+"file";
 
 /**  No permission mode or grant answers a question or approves a plan. */
 export type Ask = 
@@ -391,6 +425,9 @@ export type FolderView = {
 	missing: boolean,
 };
 
+/**  What a frame shows, which decides what it may reach. */
+export type FrameSubject = { type: "widget"; chat: SessionId } | { type: "sample"; project: ProjectId | null; form: WidgetForm } | { type: "image"; url: string };
+
 /**  It is narrow on purpose: one exact command, one path, one site, or one other tool. */
 export type Grant = {
 	kind: ToolKind,
@@ -522,6 +559,12 @@ export type NoteView = {
 /**  What a system turn reports, where the window can offer a remedy or a mark of its own. */
 export type NoticeKind = "provider_switch" | "fresh_start" | "folder_missing" | "folder_untrusted" | "provider_unavailable" | string;
 
+export type OpenFrame = {
+	id: string,
+	url: string,
+	sandbox: string,
+};
+
 export type Overview = {
 	me: PersonRef,
 	default_project: ProjectId,
@@ -582,6 +625,15 @@ export type PlanStep = {
 	state: StepState,
 };
 
+export type PolicyView = {
+	mode: WidgetMode,
+	reaches: Reaches,
+	popups: Popups,
+	hosts: string[],
+	csp: string,
+	sandbox: string,
+};
+
 export type PoolLimits = {
 	/**  0 means no cap. */
 	max_concurrent: number,
@@ -603,6 +655,10 @@ export type PoolStatus = {
 	/**  How many chats quitting would cut short: mid-turn, or with a background command. */
 	busy: number,
 };
+
+export type Popups = "blocked" | 
+/**  A popup opens in the browser, which is outside the sandbox, so a person has to agree. */
+"asked" | "opened";
 
 export type Preset = {
 	name: PresetName,
@@ -719,6 +775,16 @@ export type Question = {
 export type QuestionOption = {
 	label: string,
 	description: string,
+};
+
+export type Reach = "block" | "list" | "all";
+
+export type Reaches = {
+	frame_src: Reach,
+	img_src: Reach,
+	media_src: Reach,
+	connect_src: Reach,
+	script_src: Reach,
 };
 
 export type RequestView = {
@@ -901,6 +967,30 @@ export type Verdict = {
 	rule: number | null,
 	/**  The ticket's title; `None` means no ticket. */
 	title: string | null,
+};
+
+/**  The global widget settings or a project's, as a person edits them. */
+export type WidgetForm = {
+	/**  Whether a project has a policy of its own. */
+	overrides: boolean,
+	mode: WidgetMode,
+	frame_src: Reach,
+	img_src: Reach,
+	media_src: Reach,
+	connect_src: Reach,
+	script_src: Reach,
+	allow_popups: boolean,
+	allow_popup_escape: boolean,
+	/**  A host on each line. Lines that start with `#` are comments. */
+	allowlist: string,
+};
+
+export type WidgetMode = "secure" | "unsecure" | "custom";
+
+export type WidgetSetup = {
+	form: WidgetForm,
+	/**  For a project: the global hosts, which come before its own. */
+	inherited_hosts: string[],
 };
 
 /* Tauri Specta runtime */

@@ -27,3 +27,4 @@ pub mod native;
 pub mod projects;
 pub mod setup;
 pub mod tickets;
+pub mod widgets;

@@ -27,7 +27,7 @@ use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use tokio::sync::broadcast::error::RecvError;
 
-use crate::{bindings, events};
+use crate::{bindings, events, widgets};
 use launch::{Arguments, DataFolder};
 
 /// Keeps a burst of changes from costing a refresh each.
@@ -55,6 +55,8 @@ pub fn run() -> Outcome {
         .plugin(autostart::plugin(&folder))
         .plugin(window::state_plugin())
         .manage(navigation::Inbox::default())
+        .manage(widgets::Stage::default())
+        .register_uri_scheme_protocol(widgets::SCHEME, widgets::serve)
         .invoke_handler(bindings.invoke_handler())
         .on_menu_event(|app, event| action::perform(app, event.id().as_ref()))
         .setup(move |app| {

@@ -10,6 +10,7 @@ use tauri::{
 use tauri_plugin_window_state::StateFlags;
 
 use super::{Outcome, engine, in_background, keep_current, log_failure, quit, tray_host};
+use crate::widgets;
 
 const LABEL: &str = "main";
 
@@ -33,9 +34,11 @@ pub fn create(app: &AppHandle) -> Outcome {
         .prevent_overflow()
         .theme(theme)
         .visible(false)
-        .enable_clipboard_access()
-        .on_navigation(move |url| is_the_app(url, dev_server.as_ref()))
-        .build()?;
+        .enable_clipboard_access();
+    let window =
+        widgets::confine(window, app, dev_server.clone(), move |url| is_the_app(url, dev_server.as_ref()))?
+            .build()?;
+    tauri::async_runtime::spawn(widgets::guard_against_freezes(window.clone()));
     paint(&window)?;
     window.show()?;
 

@@ -44,6 +44,8 @@ mod uploads;
 mod viewer;
 pub mod views;
 mod wick;
+mod widget_files;
+mod widgets;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -62,6 +64,7 @@ use tokio::task::JoinSet;
 
 pub use crate::clock::{Clock, Sleep, SystemClock};
 use crate::views::{ImportProgress, StreamUpdate, Topic};
+pub use crate::widgets::Fingerprint;
 
 /// Moves a folder to the OS trash, or says why it could not.
 pub type Trash = Arc<dyn Fn(&Path) -> Result<(), String> + Send + Sync>;

@@ -1,5 +1,7 @@
 //! What Sconce itself says to agents. No note's text, and nothing of a hidden note, is ever in it.
 
+mod widgets;
+
 use sconce_model::board::BoardConfig;
 use sconce_model::ids::{PresetName, SessionId, TicketKey};
 use sconce_model::session::Session;
@@ -19,7 +21,7 @@ const DIGEST_CHARACTERS: usize = 24_000;
 const DIGEST_TURN_CHARACTERS: usize = 3_000;
 const DIGEST_END: &str = "</earlier-conversation>";
 
-/// Preset, then addons, then the pointer.
+/// Preset, then addons, then what the window renders, then the pointer.
 pub(crate) fn system(index: &Index, id: &SessionId, session: &Session) -> String {
     let project = index.project_of(session).map(|(_, project)| project);
     let name = session.preset.clone().or(project.map(|project| project.preset()));
@@ -29,6 +31,7 @@ pub(crate) fn system(index: &Index, id: &SessionId, session: &Session) -> String
         preset.map_or(presets::DEFAULT_TEXT, String::as_str),
         project.map_or("", |project| &project.defaults.system_addon),
         &session.system_addon,
+        &widgets::rendering(&crate::widgets::policy_of(index, session)),
         &pointer(index, id),
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")

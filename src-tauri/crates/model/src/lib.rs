@@ -25,6 +25,9 @@ pub mod ticket;
 pub mod time;
 pub mod tools;
 pub mod transcript;
+pub mod widget;
+pub mod widget_file;
+pub mod widget_host;
 pub mod workspace;
 
 pub use error::{Error, ErrorCode, Result};

@@ -5,6 +5,7 @@ use crate::board::BoardConfig;
 use crate::grant::Grant;
 use crate::ids::{PersonId, PresetName, SessionId};
 use crate::time::Time;
+use crate::widget::WidgetSettings;
 use crate::{Error, Result, is_default, text};
 
 pub const DEFAULT_NAME: &str = "default";
@@ -40,6 +41,7 @@ pub struct Project {
     pub trusted_folder: Option<String>,
     pub created_at: Time,
     pub updated_at: Time,
+    pub widget: WidgetSettings,
     pub ticket: BoardConfig,
 }
 

@@ -10,6 +10,7 @@ use crate::ids::{PersonId, ProjectId, WorkspaceName};
 use crate::pool::PoolLimits;
 use crate::provider::{EnvVar, Provider};
 use crate::tools::ToolSwitches;
+use crate::widget::WidgetSettings;
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const UNKNOWN_USER: &str = "unknown user";
@@ -28,6 +29,7 @@ pub struct Settings {
     pub providers: Vec<Provider>,
     pub pool: PoolLimits,
     pub tools: ToolSwitches,
+    pub widget: WidgetSettings,
     pub automation: Automation,
     /// Data came in from elsewhere, and the messages that it had queued are not marked unsent yet.
     #[serde(skip_serializing_if = "crate::is_default")]

@@ -5,6 +5,7 @@ mod project;
 mod setup;
 mod ticket;
 mod transcript;
+mod widget;
 
 pub use chat::*;
 pub use project::*;
@@ -13,6 +14,7 @@ pub use setup::*;
 use specta::Type;
 pub use ticket::*;
 pub use transcript::*;
+pub use widget::*;
 
 #[derive(Clone, Copy, Debug, Deserialize, Type)]
 pub struct Slice {

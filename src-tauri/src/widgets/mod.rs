@@ -1,0 +1,68 @@
+//! Runs untrusted HTML in the window: serves it, and guards each way out of its frame.
+
+mod freeze;
+mod popups;
+mod proxy;
+mod stage;
+
+use std::io;
+
+use tauri::http::{Request, Response, StatusCode, header};
+use tauri::webview::{NewWindowResponse, PageLoadEvent};
+use tauri::{AppHandle, Manager, UriSchemeContext, Url, WebviewWindowBuilder, Wry, async_runtime};
+
+pub use freeze::guard_against_freezes;
+pub use stage::{Frame, Grant, Stage};
+
+pub const SCHEME: &str = "widget";
+const ORIGIN: &str = if cfg!(windows) { "http://widget.localhost/" } else { "widget://localhost/" };
+
+type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
+
+pub fn url_of(id: &str) -> String {
+    format!("{ORIGIN}{id}")
+}
+
+/// The policy is a header, which nothing in the document can come before.
+pub fn serve(context: UriSchemeContext<Wry>, request: Request<Vec<u8>>) -> Response<Vec<u8>> {
+    let id = request.uri().path().trim_start_matches('/');
+    let response = match context.app_handle().state::<Stage>().document(id) {
+        Some((csp, html)) => Response::builder()
+            .header(header::CONTENT_TYPE, "text/html; charset=utf-8")
+            .header(header::CONTENT_SECURITY_POLICY, csp)
+            .header(header::CACHE_CONTROL, "no-store")
+            .header(header::REFERRER_POLICY, "no-referrer")
+            .header(header::X_DNS_PREFETCH_CONTROL, "off")
+            .body(html.into_bytes()),
+        None => Response::builder().status(StatusCode::NOT_FOUND).body(Vec::new()),
+    };
+    response.expect("a policy holds only what a header may")
+}
+
+/// Sends all of the window's traffic through the proxy, and decides what may load or pop up in it.
+pub fn confine<'a>(
+    window: Builder<'a>,
+    app: &AppHandle,
+    dev_server: Option<Url>,
+    is_the_app: impl Fn(&Url) -> bool + Send + 'static,
+) -> io::Result<Builder<'a>> {
+    let (app, stage) = (app.clone(), app.state::<Stage>().inner().clone());
+    let proxy = async_runtime::block_on(proxy::listen(stage.clone(), dev_server))?;
+    Ok(window
+        .proxy_url(format!("socks5://{proxy}").parse().expect("an address makes a URL"))
+        // Except on Windows, this is asked about frames too.
+        .on_navigation(move |url| is_the_app(url) || may_be_framed(&stage, url))
+        .on_new_window(move |url, _| {
+            popups::open_in_browser(&app, url);
+            NewWindowResponse::Deny
+        })
+        .on_page_load(|window, load| {
+            if load.event() == PageLoadEvent::Started {
+                window.state::<Stage>().clear();
+            }
+        }))
+}
+
+fn may_be_framed(stage: &Stage, url: &Url) -> bool {
+    url.as_str().starts_with(ORIGIN) || stage.may_embed(url)
+}
