@@ -18,7 +18,7 @@ fn asking_project(rig: &Rig, name: &str) -> ProjectId {
 /// Sends the command, and gives the request that it led to, if any.
 fn request_for(rig: &Rig, chat: &SessionId, command: &str) -> Option<String> {
     rig.send(chat, &format!("SHELL {command}"));
-    until("a request or the end", || matches!(rig.activity(chat), Activity::Waiting | Activity::Idle));
+    until("a request or the end", || matches!(rig.activity(chat), Activity::Waiting { .. } | Activity::Idle));
     rig.state(chat).requests.pop().map(|view| view.request.id)
 }
 

@@ -66,7 +66,10 @@ fn a_chat_that_waits_for_a_person_frees_its_slot_and_is_never_idle() {
     until("the idle stop", || !rig.state(&next).has_process);
 
     let request = rig.state(&asking).requests.remove(0).request;
-    assert_eq!((rig.activity(&asking), &*request.call.subject), (Activity::Waiting, "touch allowed"));
+    assert_eq!(
+        (rig.activity(&asking), &*request.call.subject),
+        (Activity::Waiting { question: false }, "touch allowed")
+    );
     rig.agents().answer(&rig.me, &asking, &request.id, Answer::Allow).unwrap();
     refused(rig.agents().answer(&rig.me, &asking, &request.id, Answer::Deny), "no longer waits");
     rig.finish(&asking);

@@ -160,8 +160,8 @@ export type Activity = { state: "idle" } |
 { state: "unsent" } | 
 /**  Position 1 is next in line. */
 { state: "queued"; position: number } | { state: "starting" } | { state: "working"; tool: ToolBrief | null } | 
-/**  Waits for a person to answer a permission request. */
-{ state: "waiting" };
+/**  Waits for a person to answer a question, or else to approve something. */
+{ state: "waiting"; question: boolean };
 
 export type ActorKind = "person" | "agent" | "api" | "system";
 

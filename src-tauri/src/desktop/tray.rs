@@ -95,7 +95,7 @@ fn state(activity: &Activity) -> &'static str {
         Activity::Idle | Activity::Unsent => "idle",
         Activity::Queued { .. } => "queued",
         Activity::Starting | Activity::Working { .. } => "working",
-        Activity::Waiting => "needs you",
+        Activity::Waiting { .. } => "needs you",
     }
 }
 

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 use sconce_agents::Command;
 use sconce_model::actor::Actor;
-use sconce_model::agent::{BackgroundCommand, PermissionRequest};
+use sconce_model::agent::{Ask, BackgroundCommand, PermissionRequest};
 use sconce_model::ids::SessionId;
 use sconce_model::pool::{self, Occupancy, Waiter};
 use sconce_model::session::{Session, SessionStatus};
@@ -126,7 +126,10 @@ impl Pool {
         let queued =
             state.waiting_for_slots().zip(1..).map(|(chat, position)| (chat, Activity::Queued { position }));
         let running = state.processes.iter().filter_map(|(chat, process)| match process.phase {
-            _ if !process.seen.requests.is_empty() => Some((chat, Activity::Waiting)),
+            _ if !process.seen.requests.is_empty() => {
+                let question = matches!(process.seen.requests[0].ask, Ask::Questions { .. });
+                Some((chat, Activity::Waiting { question }))
+            }
             Phase::Starting => Some((chat, Activity::Starting)),
             Phase::Turn => Some((chat, Activity::Working { tool: process.tool.clone() })),
             Phase::IdleSince(_) | Phase::Stopping => None,

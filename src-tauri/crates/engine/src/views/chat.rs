@@ -37,8 +37,10 @@ pub enum Activity {
     Working {
         tool: Option<ToolBrief>,
     },
-    /// Waits for a person to answer a permission request.
-    Waiting,
+    /// Waits for a person to answer a question, or else to approve something.
+    Waiting {
+        question: bool,
+    },
 }
 
 impl Activity {

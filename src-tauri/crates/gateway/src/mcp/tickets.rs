@@ -298,7 +298,7 @@ fn session(chat: &ChatRow) -> Value {
     let status = match chat.activity {
         Activity::Idle | Activity::Unsent => "idle",
         Activity::Queued { .. } => "queued",
-        Activity::Starting | Activity::Working { .. } | Activity::Waiting => "running",
+        Activity::Starting | Activity::Working { .. } | Activity::Waiting { .. } => "running",
     };
     let result = json!({
         "session_id": chat.id, "title": chat.title, "status": status, "origin": chat.origin, "owner_user_id": chat.began_by,
