@@ -6,9 +6,11 @@
   import Shell from './app/Shell.svelte';
   import StartFailure from './app/StartFailure.svelte';
   import { commands } from './bindings';
-  import { setLinkHandler } from './lib/links';
+  import { showRemoteImage } from './features/widgets/remote-image';
+  import { setImageLoader, setLinkHandler } from './lib/links';
 
   setLinkHandler((url) => void attempt(commands.openLink(url)));
+  setImageLoader(showRemoteImage);
 </script>
 
 <svelte:window oncontextmenu={limitContextMenu} />

@@ -1,33 +1,23 @@
 <script lang="ts">
-  import { highlight } from '../lib/highlight';
-  import { openLink } from '../lib/links';
-  import { markdownBlocks, sanitize } from '../lib/markdown';
+  import { loadImage, openLink } from '../lib/links';
+  import { MarkdownReader } from '../lib/markdown';
+  import MarkdownBlocks from './MarkdownBlocks.svelte';
 
   let { text }: { text: string } = $props();
-  const blocks = $derived(markdownBlocks(text));
+  const reader = new MarkdownReader();
+  const blocks = $derived(reader.read(text));
 
-  function followLink(event: MouseEvent) {
-    const link = event.target instanceof Element && event.target.closest('a');
-    if (!link || event.button > 1) return;
+  function follow(event: MouseEvent) {
+    const target = event.target instanceof Element && event.target.closest('a, button[value]');
+    if (!target || event.button > 1) return;
     event.preventDefault();
-    openLink(link.href);
-  }
-
-  function colourCode(root: HTMLElement) {
-    if (!blocks.some((html) => html.includes('<pre>'))) return;
-    root.querySelectorAll<HTMLElement>('pre > code[class]').forEach(highlight);
+    if (target instanceof HTMLAnchorElement) openLink(target.href);
+    if (target instanceof HTMLButtonElement) {
+      loadImage(target, target.value, target.querySelector('span')?.textContent ?? '');
+    }
   }
 </script>
 
-<div
-  class="ui-prose"
-  role="presentation"
-  onclick={followLink}
-  onauxclick={followLink}
-  {@attach colourCode}
->
-  {#each blocks as html, index (index)}
-    <!-- eslint-disable-next-line svelte/no-at-html-tags -- sanitised here -->
-    {@html sanitize(html)}
-  {/each}
+<div class="ui-prose" role="presentation" onclick={follow} onauxclick={follow}>
+  <MarkdownBlocks {blocks} />
 </div>

@@ -1,6 +1,15 @@
 import DOMPurify from 'dompurify';
-import { Marked } from 'marked';
-import { isExternalLink } from './links';
+import { Marked, type MarkedToken, type Token, type Tokens } from 'marked';
+import { isExternalLink, webHost } from './links';
+
+export type MarkdownBlock =
+  /** Not sanitised yet. */
+  | { type: 'html'; html: string }
+  | { type: 'code'; language: string; code: string; closed: boolean }
+  | { type: 'quote'; blocks: MarkdownBlock[] }
+  | { type: 'list'; start: number | undefined; items: MarkdownBlock[][] };
+
+const escape = (text: string) => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
 const marked = new Marked({
   gfm: true,
@@ -9,34 +18,86 @@ const marked = new Marked({
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
     link({ href, tokens }) {
-      return isExternalLink(href) ? false : this.parser.parseInline(tokens);
+      const label = this.parser.parseInline(tokens);
+      if (!isExternalLink(href)) return label;
+      const address = escape(href);
+      const link = (words: string) => `<a href="${address}" title="${address}">${words}</a>`;
+      // One click must not both load an image and follow a link.
+      return label.includes('<button') ? `${label} ${link(address)}` : link(label);
     },
     // Fetching an image would tell its host what the model put in the address.
-    image({ href, raw, text }) {
-      const label = `Image: ${text || href}`;
-      const tokens = [{ type: 'text', raw, text: label }];
-      return this.link({ type: 'link', raw, href, text: label, tokens });
+    image({ href, text }) {
+      const host = webHost(href);
+      if (!host) return escape(`Image: ${text || href}`);
+      const [address, alt, name] = [href, text, `Load image from ${host}`].map(escape);
+      const button = `<button type="button" value="${address}" title="${address}" aria-label="${name}">`;
+      return `<span>${button}<span>${alt}</span><strong>${name}</strong></button></span>`;
     },
   },
 });
 
 const ALLOWED = {
   ALLOWED_TAGS:
-    'a blockquote br code del em h1 h2 h3 h4 h5 h6 hr input li ol p pre strong table tbody td th thead tr ul'.split(
+    'a br button code del em h1 h2 h3 h4 h5 h6 hr input p span strong table tbody td th thead tr'.split(
       ' ',
     ),
-  ALLOWED_ATTR: ['align', 'checked', 'class', 'disabled', 'href', 'start', 'type'],
+  ALLOWED_ATTR: ['align', 'checked', 'disabled', 'href', 'title', 'type', 'value'],
   ALLOW_DATA_ATTR: false,
 };
 
-/** Unsanitised HTML for each top-level block, so a streamed reply redraws only its last one. */
-export function markdownBlocks(text: string): string[] {
-  return marked
-    .lexer(text)
-    .map((token) => marked.parser([token]))
-    .filter(Boolean);
-}
-
 export function sanitize(html: string): string {
   return DOMPurify.sanitize(html, ALLOWED);
+}
+
+function isClosed({ raw }: Tokens.Code): boolean {
+  const fence = /^ {0,3}(`{3,}|~{3,})/.exec(raw)?.[1];
+  if (!fence) return true;
+  const last = /\n {0,3}(`+|~+)\s*$/.exec(raw)?.[1];
+  return last?.startsWith(fence) ?? false;
+}
+
+function blocksOf(tokens: Token[]): MarkdownBlock[] {
+  return (tokens as MarkedToken[]).flatMap((token): MarkdownBlock | [] => {
+    if (token.type === 'code') {
+      const language = token.lang?.split(/\s/)[0].toLowerCase() ?? '';
+      return { type: 'code', language, code: token.text, closed: isClosed(token) };
+    }
+    if (token.type === 'blockquote') return { type: 'quote', blocks: blocksOf(token.tokens) };
+    if (token.type === 'list') {
+      const items = token.items.map((item) => blocksOf(item.tokens));
+      return { type: 'list', start: token.ordered ? Number(token.start) : undefined, items };
+    }
+    const html = marked.parser([token]);
+    return html ? { type: 'html', html } : [];
+  });
+}
+
+/** Reads a text that grows. Blocks that later text cannot change are read once, and then reused. */
+export class MarkdownReader {
+  #settledText = '';
+  #settled: MarkdownBlock[] = [];
+  #definesLinks = false;
+
+  read(source: string): MarkdownBlock[] {
+    const text = source.replace(/\r\n?/g, '\n');
+    if (this.#definesLinks || !text.startsWith(this.#settledText)) this.#forget();
+    const rest = text.slice(this.#settledText.length);
+    const tokens = marked.lexer(rest);
+
+    // A definition reaches links in every block.
+    this.#definesLinks = Object.keys(tokens.links).length > 0;
+    if (this.#definesLinks) return blocksOf(rest === text ? tokens : marked.lexer(text));
+
+    // The last block may yet join the one before it, as "2" does a list once its "." comes.
+    const gaps = tokens.flatMap((token, place) => (token.type === 'space' ? place + 1 : []));
+    const settling = tokens.splice(0, gaps.filter((gap) => gap < tokens.length).at(-2) ?? 0);
+    this.#settledText += settling.map((token) => token.raw).join('');
+    this.#settled = [...this.#settled, ...blocksOf(settling)];
+    return [...this.#settled, ...blocksOf(tokens)];
+  }
+
+  #forget(): void {
+    this.#settledText = '';
+    this.#settled = [];
+  }
 }

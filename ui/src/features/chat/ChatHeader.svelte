@@ -1,13 +1,18 @@
 <script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import MessageSquarePlus from '@lucide/svelte/icons/message-square-plus';
   import PanelRight from '@lucide/svelte/icons/panel-right';
   import Power from '@lucide/svelte/icons/power';
   import SquareArrowOutUpRight from '@lucide/svelte/icons/square-arrow-out-up-right';
+  import SquareTerminal from '@lucide/svelte/icons/square-terminal';
   import { attempt } from '../../app/attempt';
   import PageHeader from '../../app/PageHeader.svelte';
   import { hrefOf, router, type Route } from '../../app/router.svelte';
-  import { commands, type ChatView } from '../../bindings';
+  import { commands, type ChatView, type TerminalCommand } from '../../bindings';
   import { Badge, IconButton, InlineEdit, Menu, type MenuItem } from '../../components';
   import { ChatMenu } from './chat-menu.svelte';
+  import { continueInFreshChat, exportChat, handToTerminal } from './handover';
+  import TerminalDialog from './TerminalDialog.svelte';
 
   interface Props {
     chat: ChatView;
@@ -18,6 +23,7 @@
   let { chat, railOpen, onToggleRail }: Props = $props();
   const menu = new ChatMenu(() => chat);
   let menuOpen = $state(false);
+  let resume = $state.raw<TerminalCommand>();
 
   const project = $derived(chat.project_row);
   const jump: Route | undefined = $derived(
@@ -31,6 +37,17 @@
       icon: SquareArrowOutUpRight,
       onSelect: () => router.go(jump),
     },
+    chat.ticket !== null && {
+      label: 'Continue in a fresh chat',
+      icon: MessageSquarePlus,
+      onSelect: () => continueInFreshChat(chat),
+    },
+    {
+      label: 'Continue in terminal',
+      icon: SquareTerminal,
+      onSelect: () => attempt(async () => (resume = await handToTerminal(chat))),
+    },
+    { label: 'Export as markdown…', icon: Download, onSelect: () => exportChat(chat) },
     chat.has_process && {
       label: 'End the agent’s process',
       icon: Power,
@@ -77,6 +94,7 @@
     <Menu {items} label="Chat actions" bind:open={menuOpen} />
   {/snippet}
 </PageHeader>
+{#if resume}<TerminalDialog {resume} onclose={() => (resume = undefined)} />{/if}
 
 <style>
   .project {

@@ -2,8 +2,11 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Snippet } from 'svelte';
   import { Spinner, type Icon } from '../../components';
+  import { useRowMemory } from './row-memory';
 
   interface Props {
+    /** Unique in the chat. The row is remembered as open under it. */
+    id: string;
     icon: Icon;
     label: string;
     subject?: string;
@@ -11,21 +14,27 @@
     busy?: boolean;
     /** What went wrong, in a word or two. */
     mark?: string;
+    /** At the row's end. */
+    aside?: Snippet;
     /** Drawn only while the row is open. */
     children: Snippet;
   }
 
-  let { icon: Glyph, label, subject, mono = false, busy = false, mark, children }: Props = $props();
-  let open = $state(false);
+  let { id, icon: Glyph, label, subject, mono, busy, mark, aside, children }: Props = $props();
+  const { opened } = useRowMemory();
+  const open = $derived(opened.has(id));
 </script>
 
-<details bind:open>
+<details bind:open={() => open, (now) => (now ? opened.add(id) : opened.delete(id))}>
   <summary>
     <span class={['chevron', { open }]}><ChevronRight size={13} /></span>
     {#if busy}<Spinner size={13} />{:else}<Glyph size={13} />{/if}
     <span class="label truncate">{label}</span>
     {#if subject}<span class={['truncate', { mono }]}>{subject.slice(0, 400)}</span>{/if}
-    {#if mark}<span class="mark">{mark}</span>{/if}
+    <span class="end">
+      {@render aside?.()}
+      {#if mark}<span class="mark">{mark}</span>{/if}
+    </span>
   </summary>
   {#if open}<div class="body">{@render children()}</div>{/if}
 </details>
@@ -64,11 +73,15 @@
     max-width: 60%;
     color: var(--text);
   }
-  .mark {
+  .end {
+    display: flex;
     flex: none;
+    gap: 5px;
     margin-left: auto;
-    color: var(--danger);
     font-size: var(--text-sm);
+  }
+  .mark {
+    color: var(--danger);
   }
   .body {
     display: grid;

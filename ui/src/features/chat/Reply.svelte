@@ -1,66 +1,96 @@
 <script lang="ts">
   import Brain from '@lucide/svelte/icons/brain';
-  import { commands, type ChatView, type TurnView } from '../../bindings';
-  import { Badge, Markdown } from '../../components';
+  import type { ChatView } from '../../bindings';
+  import { Badge, CopyButton, Markdown } from '../../components';
+  import { withoutWidgetFences } from '../widgets/fences';
+  import TurnArtifacts from '../widgets/TurnArtifacts.svelte';
   import Disclosure from './Disclosure.svelte';
   import PlanList from './PlanList.svelte';
+  import { endsTurn, type Row } from './rows';
+  import { textOf } from './stream';
   import ToolRow from './ToolRow.svelte';
 
-  let { turn, chat }: { turn: TurnView; chat: ChatView } = $props();
+  let { row, chat }: { row: Row; chat: ChatView } = $props();
+  const turn = $derived(row.turn);
   const live = $derived(turn.revision !== null);
   // A call that waits for permission is shown as its request.
   const asked = $derived(live ? chat.requests.map((request) => request.call.id) : []);
 </script>
 
-<article aria-label="Reply" aria-busy={live} class={{ muted: turn.silent }}>
-  {#each turn.blocks as block, place (place)}
+<article
+  aria-label={row.from === 0 ? 'Reply' : 'Reply, continued'}
+  aria-busy={live}
+  class={{ muted: turn.silent }}
+>
+  {#each turn.blocks.slice(row.from, row.to) as block, offset (offset)}
+    {const place = $derived(row.from + offset)}
     {#if block.type === 'tool'}
       {#if !asked.includes(block.call.id)}
-        <ToolRow
-          {block}
-          {live}
-          folder={chat.folder}
-          fetchWhole={() => commands.transcriptTool(chat.id, turn.key, block.call.id)}
-        />
+        <ToolRow {block} {live} chat={chat.id} turn={turn.key} folder={chat.folder} />
       {/if}
     {:else if block.type === 'plan'}
-      <PlanList steps={block.steps} />
+      <div class={['spaced', { first: place === 0 }]}><PlanList steps={block.steps} /></div>
+    {:else if block.type === 'text'}
+      {const text = $derived(live ? block.text : withoutWidgetFences(block.text))}
+      {#if text.trim()}<div class={['spaced', { first: place === 0 }]}>
+          <Markdown {text} />
+        </div>{/if}
     {:else}
       {const text = $derived(block.text)}
-      {#if block.type === 'text'}
-        <div class="text"><Markdown {text} /></div>
-      {:else}
-        {const thinking = $derived(live && place === turn.blocks.length - 1)}
-        <Disclosure
-          icon={Brain}
-          label={thinking ? 'Thinking' : 'Thought'}
-          subject={text}
-          busy={thinking}
-        >
-          <div class="muted"><Markdown {text} /></div>
-        </Disclosure>
-      {/if}
+      {const thinking = $derived(live && place === turn.blocks.length - 1)}
+      <Disclosure
+        id="{turn.key} thought {place}"
+        icon={Brain}
+        label={thinking ? 'Thinking' : 'Thought'}
+        subject={text}
+        busy={thinking}
+      >
+        <div class="muted"><Markdown {text} /></div>
+      </Disclosure>
     {/if}
   {/each}
-  {#if turn.silent || turn.interrupted || turn.is_error}
-    <p class="marks">
-      {#if turn.silent}<Badge title="Not sent to any channel">Silent</Badge>{/if}
-      {#if turn.interrupted}<Badge>Interrupted</Badge>{/if}
-      {#if turn.is_error}<Badge tone="danger">Ended with an error</Badge>{/if}
-    </p>
+  {#if endsTurn(row)}
+    <TurnArtifacts chat={chat.id} {turn} />
+    {const words = $derived(live ? '' : textOf(turn))}
+    {#if words || turn.silent || turn.interrupted || turn.is_error}
+      <footer>
+        {#if turn.silent}<Badge title="Not sent to any channel">Silent</Badge>{/if}
+        {#if turn.interrupted}<Badge tone="accent">Interrupted</Badge>{/if}
+        {#if turn.is_error}<Badge tone="danger">Ended with an error</Badge>{/if}
+        {#if words}
+          <span class="copy"><CopyButton text={words} label="Copy reply" /></span>
+        {/if}
+      </footer>
+    {/if}
   {/if}
 </article>
 
 <style>
-  .text:not(:first-child) {
-    margin-top: 8px;
+  .spaced {
+    margin: 8px 0;
   }
-  .text:not(:last-child) {
-    margin-bottom: 8px;
+  .first {
+    margin-top: 0;
   }
-  .marks {
+  footer {
     display: flex;
+    align-items: center;
     gap: 6px;
-    margin-top: 6px;
+    margin-top: 4px;
+  }
+  .spaced + footer {
+    margin-top: -4px;
+  }
+  .copy {
+    display: flex;
+    opacity: 0.55;
+    transition: opacity var(--quick);
+  }
+  .copy:first-child {
+    margin-left: -5px;
+  }
+  article:hover .copy,
+  .copy:focus-within {
+    opacity: 1;
   }
 </style>

@@ -7,12 +7,16 @@
   import Terminal from '@lucide/svelte/icons/terminal';
   import Ticket from '@lucide/svelte/icons/ticket';
   import Wrench from '@lucide/svelte/icons/wrench';
+  import { untrack } from 'svelte';
   import { attempt } from '../../app/attempt';
   import { copyText } from '../../app/copy';
-  import type { Block } from '../../bindings';
+  import { commands, type SessionId } from '../../bindings';
   import { Button, type Icon } from '../../components';
   import CodeText from './CodeText.svelte';
+  import { countChanges } from './diff';
+  import DiffView from './DiffView.svelte';
   import Disclosure from './Disclosure.svelte';
+  import { useRowMemory, type ToolBlock } from './row-memory';
   import { ownToolSubject, readable, toolVerb, withinFolder } from './tool-wording';
 
   const ICONS = new Map<string, Icon>([
@@ -25,21 +29,24 @@
   ]);
 
   interface Props {
-    block: Extract<Block, { type: 'tool' }>;
+    block: ToolBlock;
+    chat: SessionId;
+    turn: string;
     /** Its turn is still running. */
     live: boolean;
     folder: string;
-    fetchWhole: () => Promise<Block>;
   }
 
-  let { block, live, folder, fetchWhole }: Props = $props();
-  let whole = $state.raw<Block>();
+  let { block, chat, turn, live, folder }: Props = $props();
+  const { wholeCalls } = useRowMemory();
   let fetching = $state(false);
 
-  // What was fetched while the call still ran has no result in it.
-  const shown = $derived(whole?.type === 'tool' && whole.output !== null ? whole : block);
-  const call = $derived((whole?.type === 'tool' ? whole : block).call);
+  const id = $derived(`${turn} call ${block.call.id}`);
   const ended = $derived(block.output !== null);
+  // What was fetched while the call still ran has no result in it.
+  const version = $derived(`${id} ${ended}`);
+  const shown = $derived(wholeCalls.get(version) ?? block);
+  const call = $derived(shown.call);
   const isOwn = $derived(call.kind === 'sconce');
   const isNote = $derived(isOwn && call.name.startsWith('notes_'));
   const subject = $derived(
@@ -49,15 +56,27 @@
   );
   const input = $derived((call.kind === 'shell' && call.subject) || readable(call.input));
   const output = $derived(shown.output ?? '');
+  const diffIsClipped = $derived(call.diff !== null && shown.clipped);
+  const counts = $derived(call.diff && !diffIsClipped ? countChanges(call.diff) : undefined);
 
-  async function showAll() {
+  async function fetchWhole() {
+    const asked = version;
     fetching = true;
-    await attempt(async () => (whole = await fetchWhole()));
+    await attempt(async () => {
+      const whole = await commands.transcriptTool(chat, turn, block.call.id);
+      if (whole.type === 'tool') wholeCalls.set(asked, whole);
+    });
     fetching = false;
   }
+
+  // Only a whole diff can be counted.
+  $effect(() => {
+    if (diffIsClipped && version) untrack(fetchWhole);
+  });
 </script>
 
 <Disclosure
+  {id}
   icon={isNote ? StickyNote : (ICONS.get(call.kind) ?? Wrench)}
   label={toolVerb(call, ended && !block.is_error)}
   {subject}
@@ -65,15 +84,35 @@
   busy={live && !ended}
   mark={block.is_error ? 'Failed' : ended || live ? undefined : 'Unfinished'}
 >
-  {#if input && input !== '{}'}<CodeText text={input} label="Input" />{/if}
-  {#if output}
-    <CodeText text={isOwn ? readable(output) : output} label="Output" />
+  {#snippet aside()}
+    {#if counts && !block.is_error}
+      <span class="added numeric">+{counts.added}</span>
+      <span class="removed numeric">−{counts.removed}</span>
+    {/if}
+  {/snippet}
+  {#if call.diff}
+    <DiffView diff={call.diff} />
+    {#if block.is_error && output}<CodeText text={output} label="Output" />{/if}
   {:else}
-    <p class="muted">{live && !ended ? 'No result yet.' : 'No output.'}</p>
+    {#if input && input !== '{}'}<CodeText text={input} label="Input" />{/if}
+    {#if output}
+      <CodeText text={isOwn ? readable(output) : output} label="Output" />
+    {:else}
+      <p class="muted">{live && !ended ? 'No result yet.' : 'No output.'}</p>
+    {/if}
   {/if}
   {#if shown.clipped}
-    <p><Button size="sm" busy={fetching} onclick={showAll}>Show all</Button></p>
-  {:else if whole && output}
+    <p><Button size="sm" busy={fetching} onclick={fetchWhole}>Show all</Button></p>
+  {:else if block.clipped && output && !call.diff}
     <p><Button size="sm" onclick={() => copyText(output, 'Output')}>Copy output</Button></p>
   {/if}
 </Disclosure>
+
+<style>
+  .added {
+    color: var(--ok);
+  }
+  .removed {
+    color: var(--danger);
+  }
+</style>

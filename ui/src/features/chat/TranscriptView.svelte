@@ -1,24 +1,37 @@
 <script lang="ts">
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
   import MessageSquare from '@lucide/svelte/icons/message-square';
-  import { tick, untrack } from 'svelte';
+  import { untrack } from 'svelte';
+  import { Virtualizer } from 'virtua/svelte';
   import type { ChatView } from '../../bindings';
   import { Button, EmptyState, ErrorState, Loading } from '../../components';
+  import { waitingText } from './activity';
   import { Follower } from './follower.svelte';
   import Notice from './Notice.svelte';
   import PermissionCard from './PermissionCard.svelte';
   import Reply from './Reply.svelte';
+  import { provideRowMemory, RowMemory } from './row-memory';
+  import { endsTurn, rowsOf } from './rows';
   import { pendingKeys } from './stream';
   import { Transcript } from './transcript.svelte';
   import TurnStatus from './TurnStatus.svelte';
   import UserMessage from './UserMessage.svelte';
 
+  const TOP_PX = 32;
+  const DRAWN_BEYOND_PX = 600;
+  const LOAD_WITHIN_PX = 900;
+
   /** `folder` is where the agent runs, as people see it. */
   let { chat, folder }: { chat: ChatView; folder: string } = $props();
   const transcript = new Transcript(untrack(() => chat.id));
   const follower = new Follower();
+  provideRowMemory(new RowMemory());
+  let view = $state<HTMLElement>();
+  // After a failure only the button loads more, so that scrolling does not repeat the error.
+  let loadsOnScroll = true;
 
   const turns = $derived(transcript.turns ?? []);
+  const rows = $derived(turns.flatMap(rowsOf));
   const unsent = $derived(chat.activity.state === 'unsent');
   const pending = $derived(pendingKeys(turns, chat.pending));
   const pendingMark = $derived(
@@ -28,47 +41,87 @@
 
   export const toEnd = follower.toEnd;
 
-  const showEarlier = () => follower.holdStill(() => transcript.showEarlier().then(tick));
+  async function loadEarlier() {
+    loadsOnScroll = await transcript.loadEarlier();
+  }
+
+  function scrolled(offset: number) {
+    if (loadsOnScroll && !follower.following && offset < LOAD_WITHIN_PX) void loadEarlier();
+  }
 </script>
 
 <div class="frame">
-  <div class="view" role="log" aria-label="Transcript" aria-live="off" {@attach follower.attach}>
+  <div
+    bind:this={view}
+    class="view"
+    role="log"
+    aria-label="Transcript"
+    aria-live="off"
+    {@attach follower.attach}
+  >
     <div class="content">
-      {#if transcript.earlier > 0}
-        <p class="earlier">
-          <Button size="sm" onclick={showEarlier}>Show earlier messages</Button>
-        </p>
-      {/if}
-      {#each turns as turn (turn.key)}
-        {#if turn.role === 'user'}
-          <UserMessage {turn} pending={pending.includes(turn.key) ? pendingMark : undefined} />
-        {:else if turn.role === 'assistant'}
-          <Reply {turn} {chat} />
-        {:else}
-          <Notice {turn} {chat} current={turn === obstacle} />
+      <div class="top" style:height="{TOP_PX}px">
+        {#if transcript.hasEarlier}
+          <Button size="sm" variant="ghost" busy={transcript.loadingEarlier} onclick={loadEarlier}>
+            Show earlier messages
+          </Button>
         {/if}
-      {/each}
-      {#if transcript.error}
-        <ErrorState
-          title="The transcript could not be loaded"
-          error={transcript.error}
-          onretry={transcript.refresh}
-        />
-      {:else if !transcript.turns}
-        <Loading />
-      {:else if turns.length === 0}
-        <EmptyState icon={MessageSquare} title="No messages yet" description="Write one below." />
+      </div>
+      {#if view}
+        <Virtualizer
+          data={rows}
+          getKey={(row) => row.key}
+          scrollRef={view}
+          shift={transcript.grewUpward}
+          startMargin={TOP_PX}
+          bufferSize={DRAWN_BEYOND_PX}
+          itemSize={80}
+          onscroll={scrolled}
+        >
+          {#snippet children(row)}
+            {const turn = $derived(row.turn)}
+            <div class={['row', { last: endsTurn(row) }]}>
+              {#if turn.role === 'user'}
+                {const mark = $derived(pending.includes(turn.key) ? pendingMark : undefined)}
+                <UserMessage chat={chat.id} {turn} pending={mark} />
+              {:else if turn.role === 'assistant'}
+                <Reply {row} {chat} />
+              {:else}
+                <Notice {turn} {chat} current={turn === obstacle} />
+              {/if}
+            </div>
+          {/snippet}
+        </Virtualizer>
       {/if}
-      {#each chat.requests as request (request.id)}
-        <PermissionCard chat={chat.id} {request} {folder} />
-      {/each}
-      <TurnStatus {chat} />
+      <div class="end">
+        {#if transcript.error}
+          <ErrorState
+            title="The transcript could not be loaded"
+            error={transcript.error}
+            onretry={transcript.refresh}
+          />
+        {:else if !transcript.turns}
+          <Loading />
+        {:else if turns.length === 0}
+          <EmptyState
+            icon={MessageSquare}
+            title={chat.ticket ? `A fresh start on ${chat.ticket}` : 'Nothing said yet'}
+            description={chat.ticket
+              ? 'The agent can read the ticket and its notes. Tell it below what to do next.'
+              : 'Write below what you would like done. The agent starts with your first message.'}
+          />
+        {/if}
+        {#each chat.requests as request (request.id)}
+          <PermissionCard chat={chat.id} {request} {folder} />
+        {/each}
+        <TurnStatus {chat} last={turns.at(-1)} />
+      </div>
     </div>
   </div>
   {#if !follower.following}
     <div class="latest">
       <Button size="sm" icon={ArrowDown} onclick={toEnd}>
-        {chat.requests.length > 0 ? 'Waiting for your approval' : 'Latest'}
+        {chat.requests.length > 0 ? waitingText(chat.requests) : 'Latest'}
       </Button>
     </div>
   {/if}
@@ -85,18 +138,29 @@
     height: 100%;
     padding: 0 14px 0 24px;
     overflow: hidden scroll;
+    overflow-anchor: none;
   }
   .content {
+    max-width: var(--chat-width);
+    margin: 0 auto;
+    font-size: var(--text-lg);
+  }
+  .top {
+    display: grid;
+    place-content: center;
+  }
+  /* The virtualiser turns the pointer off while it scrolls, which a streaming reply always does. */
+  .row {
+    pointer-events: auto;
+  }
+  .last {
+    padding-bottom: 12px;
+  }
+  .end {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 14px;
-    max-width: var(--chat-width);
-    margin: 0 auto;
-    padding: 20px 0;
-    font-size: var(--text-lg);
-  }
-  .earlier {
-    text-align: center;
+    padding-bottom: 20px;
   }
   .latest {
     position: absolute;

@@ -1,12 +1,14 @@
 <script lang="ts">
+  import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import { attempt } from '../../app/attempt';
   import { useShared } from '../../app/shared.svelte';
-  import { commands, type ChatView } from '../../bindings';
+  import { commands, type ChatView, type TurnView } from '../../bindings';
   import { Button, StatusDot } from '../../components';
   import { plural } from '../../lib/text';
   import { statusOf } from './activity';
 
-  let { chat }: { chat: ChatView } = $props();
+  /** `last` is the transcript's last turn. */
+  let { chat, last }: { chat: ChatView; last?: TurnView } = $props();
   const { pool } = useShared();
   const phase = $derived(chat.activity.state);
   const status = $derived(statusOf(chat.activity));
@@ -19,15 +21,31 @@
     return `${status.text} · ${pool.value.slots_used} of ${plural(pool.value.cap, 'agent')} in use`;
   });
   const canDiscard = $derived(chat.pending > 0 && phase !== 'starting');
+  let retrying = $state(false);
+
+  async function retry() {
+    retrying = true;
+    await attempt(commands.chatRetry(chat.id));
+    retrying = false;
+  }
 </script>
 
-{#if phase !== 'idle' && (phase !== 'waiting' || canDiscard)}
+{#snippet retryButton()}
+  <Button size="sm" icon={RotateCcw} busy={retrying} onclick={retry}>Retry</Button>
+{/snippet}
+
+{#if phase === 'idle'}
+  {#if last?.is_error || last?.interrupted}
+    <div class="turn-status muted">
+      {@render retryButton()}
+      <span>Sends the last message again.</span>
+    </div>
+  {/if}
+{:else if phase !== 'waiting' || canDiscard}
   <div class="turn-status muted">
     <StatusDot tone={status.tone} pulse={status.pulse} />
     <span role="status">{text}</span>
-    {#if phase === 'unsent'}
-      <Button size="sm" onclick={() => attempt(commands.chatRetry(chat.id))}>Retry</Button>
-    {/if}
+    {#if phase === 'unsent'}{@render retryButton()}{/if}
     {#if canDiscard}
       <Button size="sm" variant="ghost" onclick={() => attempt(commands.chatDiscard(chat.id))}>
         {phase === 'unsent' ? 'Discard' : 'Discard queued'}

@@ -1,15 +1,14 @@
 <script lang="ts">
   import AlarmClock from '@lucide/svelte/icons/alarm-clock';
-  import Paperclip from '@lucide/svelte/icons/paperclip';
-  import type { TurnView } from '../../bindings';
-  import { Badge } from '../../components';
+  import type { SessionId, TurnView } from '../../bindings';
   import { fullTime } from '../../lib/time';
   import { originName } from './activity';
   import Disclosure from './Disclosure.svelte';
+  import SentFile from './SentFile.svelte';
   import { textOf } from './stream';
 
   /** `pending` says why the agent does not have the message yet. */
-  let { turn, pending }: { turn: TurnView; pending?: string } = $props();
+  let { chat, turn, pending }: { chat: SessionId; turn: TurnView; pending?: string } = $props();
   const text = $derived(textOf(turn));
   const from = $derived(turn.source && turn.source !== 'ui' && `From ${originName(turn.source)}`);
 </script>
@@ -17,6 +16,7 @@
 {#if turn.source === 'ticket'}
   <article aria-label="Follow-up from Sconce">
     <Disclosure
+      id={turn.key}
       icon={AlarmClock}
       label="Follow-up from Sconce"
       subject={pending ?? fullTime(turn.at)}
@@ -26,8 +26,12 @@
   </article>
 {:else}
   <article class="message" aria-label="Sent message">
+    {#if turn.attachments.length > 0}
+      <ul aria-label="Attachments">
+        {#each turn.attachments as file, place (place)}<li><SentFile {chat} {file} /></li>{/each}
+      </ul>
+    {/if}
     {#if text}<p class={['words bubble', { pending }]} title={fullTime(turn.at)}>{text}</p>{/if}
-    {#each turn.attachments as { id, name } (id)}<Badge icon={Paperclip}>{name}</Badge>{/each}
     {#if from || pending}<p class="ui-hint">{[from, pending].filter(Boolean).join(' · ')}</p>{/if}
   </article>
 {/if}
@@ -38,6 +42,14 @@
     flex-direction: column;
     align-items: flex-end;
     gap: 4px;
+  }
+  ul {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: flex-end;
+    justify-content: flex-end;
+    gap: 6px;
+    max-width: 85%;
   }
   .words {
     overflow-wrap: anywhere;

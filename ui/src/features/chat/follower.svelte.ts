@@ -41,15 +41,6 @@ export class Follower {
     this.#last = measure(this.#view);
   };
 
-  /** Holds the view still while `grow` adds content above it. */
-  async holdStill(grow: () => Promise<unknown>): Promise<void> {
-    const view = this.#view;
-    if (!view) return;
-    const fromEnd = view.scrollHeight - view.scrollTop;
-    await grow();
-    view.scrollTop = view.scrollHeight - fromEnd;
-  }
-
   #notePlace(view: HTMLElement): void {
     const now = measure(view);
     const wentUp = now.top < this.#last.top;

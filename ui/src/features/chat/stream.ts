@@ -13,18 +13,20 @@ export function applyUpdate(turns: TurnView[], update: StreamUpdate): TurnView[]
   const blocks = [...turn.blocks.slice(0, update.from), ...update.blocks];
   const [replaced, first] = [turn.blocks[update.from], update.blocks[0]];
   if (update.kept > 0) {
-    if (!isWords(replaced) || !isWords(first) || replaced.text.length < update.kept) return undefined;
+    if (!isWords(replaced) || !isWords(first) || replaced.text.length < update.kept)
+      return undefined;
     blocks[update.from] = { ...first, text: replaced.text.slice(0, update.kept) + first.text };
   }
   return turns.with(place, { ...turn, blocks, revision: update.revision, silent: update.silent });
 }
 
 export function textOf(turn: TurnView): string {
-  return turn.blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  return turn.blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n');
 }
 
 /** Keys of the last `count` user messages: those that the agent does not have yet. */
 export function pendingKeys(turns: TurnView[], count: number): string[] {
+  if (count === 0) return [];
   const messages = turns.filter((turn) => turn.role === 'user');
-  return count > 0 ? messages.slice(-count).map((turn) => turn.key) : [];
+  return messages.slice(-count).map((turn) => turn.key);
 }

@@ -1,3 +1,4 @@
+import { attempt } from '../../app/attempt';
 import { onChange } from '../../app/changes';
 import { toAppError } from '../../app/errors';
 import {
@@ -8,20 +9,22 @@ import {
   type StreamUpdate,
   type TurnView,
 } from '../../bindings';
+import { spanOf, unsettledFrom, withTail, type Span } from './span';
 import { applyUpdate } from './stream';
 
-const PAGE = 40;
+const PAGE = 50;
+/** How many new turns a refresh allows for. More take a second fetch. */
+const EXPECTED = 4;
 
 /** A chat's latest turns, kept current as replies stream. It stops with its component. */
 export class Transcript {
-  turns = $state.raw<TurnView[]>();
   error = $state.raw<AppError>();
-  /** How many turns come before those shown. New turns never push a shown one out. */
-  earlier = $state(0);
+  loadingEarlier = $state(false);
+  /** The latest change added turns above the others. */
+  grewUpward = $state(false);
 
   readonly #id: SessionId;
-  #first: number | undefined;
-  #total = 0;
+  #span = $state.raw<Span>();
   #fetching: Promise<void> | undefined;
   #stale = false;
   #heardMeanwhile: StreamUpdate[] = [];
@@ -41,15 +44,37 @@ export class Transcript {
     );
   }
 
+  get turns(): TurnView[] | undefined {
+    return this.#span?.turns;
+  }
+
+  get hasEarlier(): boolean {
+    return Boolean(this.#span?.first);
+  }
+
   /** One fetch at a time; asking during one brings another after it. */
   readonly refresh = (): Promise<void> => {
     this.#stale = true;
     return (this.#fetching ??= this.#fetchUntilCurrent());
   };
 
-  showEarlier(): Promise<void> {
-    this.#first = Math.max(0, this.earlier - PAGE);
-    return this.refresh();
+  /** Resolves to whether nothing went wrong. */
+  async loadEarlier(): Promise<boolean> {
+    const before = this.#span?.first;
+    if (!before || this.loadingEarlier) return true;
+    this.loadingEarlier = true;
+    const loaded = await attempt(async () => {
+      const { items } = await commands.transcriptGet(this.#id, PAGE, before);
+      if (this.#span?.first !== before) return;
+      this.#show({ first: before - items.length, turns: [...items, ...this.#span.turns] }, true);
+    });
+    this.loadingEarlier = false;
+    return loaded;
+  }
+
+  #show(span: Span, grewUpward = false): void {
+    this.#span = span;
+    this.grewUpward = grewUpward;
   }
 
   async #fetchUntilCurrent(): Promise<void> {
@@ -57,7 +82,7 @@ export class Transcript {
       this.#stale = false;
       this.#heardMeanwhile = [];
       try {
-        await this.#fetch();
+        await this.#fetchTail();
         this.error = undefined;
       } catch (thrown) {
         this.error = toAppError(thrown);
@@ -66,14 +91,16 @@ export class Transcript {
     this.#fetching = undefined;
   }
 
-  async #fetch(): Promise<void> {
-    const shown = this.#total - (this.#first ?? 0);
-    const { items, total } = await commands.transcriptGet(this.#id, shown + PAGE, null);
-    const skipped = total - items.length;
-    this.#first ??= skipped;
-    this.#total = total;
-    this.earlier = Math.max(this.#first, skipped);
-    this.turns = items.slice(this.earlier - skipped);
+  async #fetchTail(): Promise<void> {
+    let total = this.#span ? this.#span.first + this.#span.turns.length : 0;
+    let span: Span | undefined;
+    while (!span) {
+      const limit = this.#span ? total - unsettledFrom(this.#span) + EXPECTED : PAGE;
+      const page = await commands.transcriptGet(this.#id, limit, null);
+      span = this.#span ? withTail(this.#span, spanOf(page)) : spanOf(page);
+      total = page.total;
+    }
+    this.#show(span);
     for (const update of this.#heardMeanwhile) this.#apply(update);
   }
 
@@ -84,8 +111,8 @@ export class Transcript {
   }
 
   #apply(update: StreamUpdate): void {
-    const turns = applyUpdate(this.turns ?? [], update);
-    if (turns) this.turns = turns;
+    const turns = this.#span && applyUpdate(this.#span.turns, update);
+    if (this.#span && turns) this.#show({ ...this.#span, turns });
     else void this.refresh();
   }
 }

@@ -1,0 +1,40 @@
+import { colourOf } from './dark';
+import { errorMessage } from './text';
+
+export type Drawing = { url: string; width: number; height: number } | { error: string };
+
+const KEPT = 50;
+const drawn = new Map<string, Drawing>();
+const keyOf = (source: string, dark: boolean) => `${dark} ${source}`;
+
+async function render(source: string, dark: boolean): Promise<Drawing> {
+  // An image cannot see the page's variables, so it is given their values.
+  const themeVariables = {
+    background: colourOf('--card'),
+    mainBkg: colourOf('--accent-soft'),
+    nodeBorder: colourOf('--accent'),
+    nodeTextColor: colourOf('--text'),
+    lineColor: colourOf('--muted'),
+  };
+  const { default: mermaid } = await import('mermaid');
+  const { svg, width, height } = await mermaid.render('diagram', source, {
+    config: { securityLevel: 'strict', theme: dark ? 'dark' : 'default', themeVariables },
+  });
+  // As an image, an SVG runs no script, follows no link and fetches nothing.
+  return { url: `data:image/svg+xml,${encodeURIComponent(svg)}`, width, height };
+}
+
+/** At once if it was drawn lately, so that a row scrolled back into view keeps its height. */
+export function drawDiagram(source: string, dark: boolean): Drawing | Promise<Drawing> {
+  const key = keyOf(source, dark);
+  return (
+    drawn.get(key) ??
+    render(source, dark)
+      .catch((thrown: unknown) => ({ error: errorMessage(thrown) }))
+      .then((drawing) => {
+        drawn.set(key, drawing);
+        for (const old of [...drawn.keys()].slice(0, -KEPT)) drawn.delete(old);
+        return drawing;
+      })
+  );
+}
