@@ -5,16 +5,18 @@
   import { hrefOf } from '../../app/router.svelte';
   import type { ProjectId } from '../../bindings';
   import TicketSettings from '../ticket-settings/TicketSettings.svelte';
+  import WidgetSettings from '../widgets/settings/WidgetSettings.svelte';
   import GeneralSettings from './GeneralSettings.svelte';
   import WithProject from './WithProject.svelte';
 
   const SECTIONS = [
     { value: 'general', label: 'General' },
     { value: 'tickets', label: 'Tickets' },
+    { value: 'widgets', label: 'Widgets' },
   ];
 
   let { id, section }: { id: ProjectId; section?: string } = $props();
-  const shown = $derived(section === 'tickets' ? section : 'general');
+  const shown = $derived(SECTIONS.find(({ value }) => value === section)?.value ?? 'general');
 </script>
 
 <WithProject {id}>
@@ -35,6 +37,8 @@
     />
     {#if shown === 'tickets'}
       <FormPage><TicketSettings {project} /></FormPage>
+    {:else if shown === 'widgets'}
+      <WidgetSettings project={id} />
     {:else}
       <GeneralSettings {project} />
     {/if}

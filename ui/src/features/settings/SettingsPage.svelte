@@ -3,6 +3,7 @@
   import PageHeader from '../../app/PageHeader.svelte';
   import PageTabs from '../../app/PageTabs.svelte';
   import type { Overview } from '../../bindings';
+  import WidgetSettings from '../widgets/settings/WidgetSettings.svelte';
   import General from './General.svelte';
   import People from './People.svelte';
   import PoolLimits from './PoolLimits.svelte';
@@ -17,6 +18,7 @@
     { value: 'presets', label: 'Presets' },
     { value: 'people', label: 'People' },
     { value: 'tools', label: 'Agent tools' },
+    { value: 'widgets', label: 'Widgets' },
     { value: 'import', label: 'Import' },
   ] as const;
 
@@ -32,20 +34,21 @@
   to={(section) => ({ page: 'settings', section })}
 />
 {#key shown}
-  <FormPage>
-    {#if shown === 'general'}
-      <General {overview} />
-    {:else if shown === 'providers'}
-      <Providers />
-      <PoolLimits saved={overview.pool} />
-    {:else if shown === 'presets'}
-      <Presets />
-    {:else if shown === 'people'}
-      <People />
-    {:else if shown === 'tools'}
-      <Tools saved={overview.tools} />
-    {:else}
-      <WickImport />
-    {/if}
-  </FormPage>
+  {#if shown === 'widgets'}<WidgetSettings />{:else}
+    <FormPage>
+      {#if shown === 'general'}
+        <General {overview} />
+      {:else if shown === 'providers'}
+        <Providers />
+        <PoolLimits saved={overview.pool} />
+      {:else if shown === 'presets'}
+        <Presets />
+      {:else if shown === 'people'}
+        <People />
+      {:else if shown === 'tools'}
+        <Tools saved={overview.tools} />
+      {:else}
+        <WickImport />
+      {/if}
+    </FormPage>{/if}
 {/key}

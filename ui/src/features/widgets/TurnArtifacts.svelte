@@ -1,13 +1,28 @@
 <script lang="ts">
-  import type { SessionId, TurnView } from '../../bindings';
-  import { widgetFences } from './fences';
+  import { commands, type SessionId, type TurnView } from '../../bindings';
+  import { artifactsOf } from './artifacts';
+  import TurnFiles from './TurnFiles.svelte';
+  import Widget from './Widget.svelte';
 
   let { chat, turn }: { chat: SessionId; turn: TurnView } = $props();
-  const texts = $derived(turn.blocks.flatMap((block) => (block.type === 'text' ? block.text : [])));
+  const { documents, mentions } = $derived(artifactsOf(turn.revision === null ? turn.blocks : []));
 </script>
 
-{#if turn.revision === null}
-  {#each texts.flatMap(widgetFences) as fence, place (`${chat}:${place}`)}
-    <pre>{fence.type === 'html' ? fence.html : fence.path}</pre>
-  {/each}
-{/if}
+{#each documents as html, order (order)}
+  <div>
+    <Widget
+      {chat}
+      name="Widget"
+      {html}
+      place="{chat}:{turn.key}:{order}"
+      save={() => commands.widgetSave(html)}
+    />
+  </div>
+{/each}
+{#if mentions.length > 0}<TurnFiles {chat} {mentions} />{/if}
+
+<style>
+  div {
+    margin-top: 10px;
+  }
+</style>

@@ -1,0 +1,116 @@
+<script lang="ts" module>
+  const FIRST_HEIGHT = 320;
+  const LEAST_HEIGHT = 40;
+  const MOST_HEIGHT = 2400;
+
+  /** So that a widget that scrolls back into view moves nothing. */
+  const heights: Record<string, number> = {};
+</script>
+
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { attempt } from '../../app/attempt';
+  import { commands, type FrameSubject } from '../../bindings';
+  import { Button, ErrorState } from '../../components';
+  import { errorMessage } from '../../lib/text';
+  import { leaseFrame, widgetPage } from './frames';
+  import { widgetTheme } from './theme';
+
+  /** It starts once. Wrap it in `{#key}` on its HTML and its policy. */
+  interface Props {
+    subject: FrameSubject;
+    html: string;
+    title: string;
+    /** Tells it from other widgets. */
+    place: string;
+    /** Takes its parent's height and not its content's. */
+    fill?: boolean;
+    onescape?: () => unknown;
+  }
+
+  let { subject, html, title, place, fill = false, onescape }: Props = $props();
+  const page = untrack(() => widgetPage(html));
+  let lease = $state.raw(start());
+  let element = $state<HTMLIFrameElement>();
+  let height = $state(untrack(() => heights[place] ?? FIRST_HEIGHT));
+
+  function start() {
+    return leaseFrame($state.snapshot(subject), page);
+  }
+
+  $effect(() => lease.end);
+  $effect(sendTheme);
+
+  async function release() {
+    await commands.widgetRelease(page);
+    lease = start();
+  }
+
+  // A sandboxed frame's origin is "null", which cannot be named as a target.
+  const send = (message: object) => element?.contentWindow?.postMessage(message, '*');
+
+  function sendTheme() {
+    send({ type: 'wick-theme', theme: widgetTheme() });
+  }
+
+  async function answerRead(reqId: unknown, path: string) {
+    if (subject.type !== 'widget') return;
+    const outcome = await commands.artifactText(subject.chat, path).then(
+      (content) => ({ ok: true, content }),
+      (error: unknown) => ({ ok: false, error: errorMessage(error) }),
+    );
+    send({ type: 'wick-file-resp', reqId, ...outcome });
+  }
+
+  function hear({ source, data }: MessageEvent) {
+    if (!element || source !== element.contentWindow) return;
+    if (data?.type === 'wick-artifact-height' && Number.isFinite(data.height)) {
+      heights[place] = height = Math.min(Math.max(data.height, LEAST_HEIGHT), MOST_HEIGHT);
+    } else if (data?.type === 'wick-file-req' && typeof data.path === 'string') {
+      void answerRead(data.reqId, data.path);
+    } else if (data?.type === 'wick-escape') {
+      onescape?.();
+    }
+  }
+</script>
+
+<svelte:window onmessage={hear} />
+
+{#await lease.frame}
+  <div style:height="{height}px"></div>
+{:then frame}
+  {#if frame}
+    <iframe
+      bind:this={element}
+      {title}
+      name={JSON.stringify(untrack(widgetTheme))}
+      sandbox={frame.sandbox}
+      src={frame.url}
+      style:height={fill ? '100%' : `${height}px`}
+      onload={sendTheme}
+    ></iframe>
+  {:else}
+    <div class="held">
+      <p class="muted">This widget was running when the window froze, so it is paused.</p>
+      <Button size="sm" onclick={() => attempt(release)}>Run it again</Button>
+    </div>
+  {/if}
+{:catch error}
+  <ErrorState {error} compact onretry={() => (lease = start())} />
+{/await}
+
+<style>
+  iframe {
+    display: block;
+    width: 100%;
+    border: 0;
+  }
+  .held {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 12px;
+    padding: 4px 12px 12px;
+    font-size: var(--text-md);
+  }
+</style>

@@ -1,0 +1,32 @@
+import { commands, type FrameSubject, type OpenFrame } from '../../bindings';
+import bridge from './pages/bridge.js?raw';
+
+const BASE_STYLE =
+  ':where(html){color:var(--wick-fg);font:14px/1.45 system-ui,sans-serif}:where(body){margin:12px}';
+
+/** A whole document may follow too: the parser merges its `html` and `head` into these. */
+export function widgetPage(html: string): string {
+  return `<!doctype html><style>${BASE_STYLE}</style><script>${bridge}</script>${html}`;
+}
+
+let last: Promise<unknown> = Promise.resolve();
+
+/** Commands can overtake each other, and a frame must not start under the reach of one that left. */
+function inOrder<T>(command: () => Promise<T>): Promise<T> {
+  const outcome = last.then(command);
+  last = outcome.catch(() => undefined);
+  return outcome;
+}
+
+export interface Lease {
+  /** `null` for a widget that is held after a freeze. */
+  frame: Promise<OpenFrame | null>;
+  end: () => void;
+}
+
+/** Serves a page, and lets the window reach what that page may, until `end`. */
+export function leaseFrame(subject: FrameSubject, page: string): Lease {
+  const frame = inOrder(() => commands.frameOpen(subject, page));
+  const close = () => frame.then((open) => open && commands.frameClose(open.id));
+  return { frame, end: () => void inOrder(close) };
+}
