@@ -106,6 +106,15 @@ export class Screen {
     await this.gone(title);
   }
 
+  /** Answers GTK's save dialog, whose name field has the focus, with the path `file`. */
+  async saveFile(file, title = 'Save file') {
+    await this.focus(title);
+    await this.keys('ctrl+a');
+    await this.xdotool('type', '--delay', 30, file);
+    await this.keys('Return');
+    await this.gone(title);
+  }
+
   /** Answers GTK's folder dialog with `folder`, or cancels it for `null`. */
   async chooseFolder(folder, title = '.*[Ff]older.*') {
     await this.focus(title);
