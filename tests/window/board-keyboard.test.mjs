@@ -84,6 +84,7 @@ boardTest(
       await app.role('group', 'Ticket properties').visible();
       assert.match(await app.url(), new RegExp(`\\?ticket=${id}$`));
       await app.role('button', 'Back').click();
+      await unscoped.visible();
     }
   },
 );

@@ -63,6 +63,12 @@ boardTest('quick add stays open, and leads on to required fields', async (board,
   await form.role('button', 'Create ticket').click();
   await form.text('“Priority” is required.').visible();
   await app.choose(form.label('Priority'), 'urgent');
+  // Closing both the form and quick add keeps what only the form shows.
+  await form.label('Title').press('Escape');
+  await form.gone();
+  await app.role('button', 'Stop adding').click();
+  await app.role('button', 'Add a ticket to Waiting').click();
+  await input.press('Enter');
   await form.role('button', 'Create ticket').click();
   await shows(() => board.titles('Waiting'), ['Three', 'Two', 'One']);
   await shows(() => input.isFocused(), true);

@@ -105,6 +105,9 @@ windowTest(
     await dialog.role('button', 'Add variable').click();
     await app.type('UNWANTED');
     await dialog.role('checkbox', 'Unset').last().click();
+    await app.press('Escape');
+    await dialog.gone();
+    await app.role('button', 'Add instance').click();
     await dialog.role('button', 'Save').click();
     await dialog.role('alert', undefined, { hasText: 'letters, digits' }).visible();
     await dialog.role('textbox', /^Name/).fill('work');

@@ -79,6 +79,8 @@ boardTest('an edit made elsewhere meanwhile overwrites neither side', async (boa
   await board.update(id, { title: 'Their title' });
   await app.press('Enter');
   await shows(versions, ['My title', 'Their title']);
+  await inline(app, 'title').click();
+  await shows(versions, ['My title', 'Their title']);
   assert.equal((await board.get(id)).title, 'Their title');
   await app.role('button', 'Keep mine').click();
   await shows(async () => (await board.get(id)).title, 'My title');

@@ -37,6 +37,7 @@ const SYSTEM_PACKAGES: &[(Need, &str, Sign)] = &[
     (Need::App, "procps", Program("ps")),
     (Need::App, "fontconfig", Program("fc-list")),
     (Need::App, "fonts-noto-color-emoji", Font("Noto Color Emoji")),
+    (Need::TestPackages, "git", Program("git")),
     (Need::Screen, "webkit2gtk-driver", Program("WebKitWebDriver")),
     (Need::Screen, "xvfb", Program("Xvfb")),
     (Need::Screen, "openbox", Program("openbox")),
@@ -96,8 +97,13 @@ fn apt_get() -> Command {
 }
 
 fn npm_packages(folder: &str) -> Result {
-    if !on_path("node") {
-        return Err("Node.js is missing. Install version 20.19 or later, with npm.".into());
+    let version = output("node", &["--version"]).unwrap_or_default();
+    let numbers: Vec<u32> =
+        version.trim_start_matches('v').split('.').filter_map(|part| part.parse().ok()).collect();
+    if numbers[..] < [20, 19][..] {
+        let found =
+            if version.is_empty() { "is missing".to_owned() } else { format!("{version} is too old") };
+        return Err(format!("Node.js {found}. Install version 20.19 or later, with npm."));
     }
     let modified =
         |file| fs::metadata(crate::root().join(folder).join(file)).and_then(|it| it.modified()).ok();

@@ -1,9 +1,12 @@
 import { SvelteMap } from 'svelte/reactivity';
 import { commands } from '../bindings';
+import { toastError } from '../components';
+import { toAppError } from './errors';
 
 const memos = new SvelteMap<string, string>();
 const unsaved: string[] = [];
 let saving = false;
+let lastFailure = '';
 
 export async function loadMemos(): Promise<void> {
   for (const [key, value] of Object.entries(await commands.memoList())) memos.set(key, value);
@@ -12,12 +15,30 @@ export async function loadMemos(): Promise<void> {
 /** One write at a time, of the latest value, so that typing neither floods nor reorders them. */
 async function save(): Promise<void> {
   saving = true;
-  try {
-    for (let key = unsaved.shift(); key !== undefined; key = unsaved.shift()) {
-      await commands.memoSet(key, memos.get(key) ?? null);
-    }
-  } finally {
-    saving = false;
+  for (let key = unsaved.shift(); key !== undefined; key = unsaved.shift()) {
+    await commands.memoSet(key, memos.get(key) ?? null).catch(reportOnce);
+  }
+  saving = false;
+}
+
+/** Every key press would otherwise repeat it. */
+function reportOnce(thrown: unknown): void {
+  const { message } = toAppError(thrown);
+  if (message !== lastFailure) toastError(`A draft was not saved. ${message}`);
+  lastFailure = message;
+}
+
+function store(key: string, text: string): void {
+  if (text) memos.set(key, text);
+  else memos.delete(key);
+  if (!unsaved.includes(key)) unsaved.push(key);
+  if (!saving) void save();
+}
+
+/** Drops the memos whose keys name all of these ids. */
+export function forgetMemos(...ids: string[]): void {
+  for (const key of [...memos.keys()]) {
+    if (ids.every((id) => key.split(/[:/]/).includes(id))) store(key, '');
   }
 }
 
@@ -34,11 +55,6 @@ export class Memo {
   }
 
   set value(text: string) {
-    const key = this.#key();
-    if (text === this.value) return;
-    if (text) memos.set(key, text);
-    else memos.delete(key);
-    if (!unsaved.includes(key)) unsaved.push(key);
-    if (!saving) void save();
+    if (text !== this.value) store(this.#key(), text);
   }
 }

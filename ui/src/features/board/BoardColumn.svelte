@@ -44,7 +44,10 @@
 
   const target = {
     accepts: (dragged: Dragged) =>
-      column.known && (dragged.type === 'chat' || dragged.card.status !== status),
+      column.known &&
+      (dragged.type === 'chat'
+        ? dragged.chat.project === board.project
+        : dragged.card.status !== status),
     onDrop: (dragged: Dragged) =>
       dragged.type === 'ticket'
         ? board.moveCard(dragged.card, column)

@@ -19,7 +19,7 @@
     () => ({ status: column.key, assignee: board.filters.newAssignee, schema }),
   );
   const needsForm = $derived(missingFields(schema, {}).length > 0);
-  let isOpen = $state(draft.dirty);
+  let isOpen = $state(draft.values.title !== '');
   let inForm = $state(false);
   let error = $state<string>();
   let input = $state<HTMLInputElement>();
@@ -34,7 +34,9 @@
   }
 
   function close() {
-    draft.discard();
+    // What was written in the form is not on show here, so it stays.
+    const inFormToo = Object.keys(draft.changed).some((key) => key !== 'title');
+    if (!inFormToo) draft.discard();
     error = undefined;
     isOpen = false;
     opener?.focus();

@@ -46,8 +46,9 @@
   function handleClick({ target, detail: clicks }: MouseEvent) {
     if (target instanceof Element && target.closest('[data-own-clicks]')) return;
     title?.focus({ preventScroll: true });
+    // A double click's second half undoes its first, so opening leaves the selection as it was.
+    toggle();
     if (clicks === 2) open();
-    else toggle();
   }
 
   function handleKey(event: KeyboardEvent) {
@@ -65,7 +66,7 @@
 
   // It accepts its own chats too, or they would fall through to the column and become a ticket.
   const takesChats = drag.dropTarget({
-    accepts: (dragged) => dragged.type === 'chat',
+    accepts: (dragged) => dragged.type === 'chat' && dragged.chat.project === board.project,
     onDrop(dragged) {
       if (dragged.type !== 'chat' || card.chats.some((chat) => chat.id === dragged.chat.id)) return;
       void board.moveChat(dragged.chat, { type: 'ticket', id });

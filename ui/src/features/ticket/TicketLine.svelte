@@ -24,6 +24,8 @@
   let lostConflict = false;
 
   function setEditing(now: boolean) {
+    // A conflict is settled only by its own buttons.
+    if (now && !editing && draft.dirty) return;
     editing = now;
     if (!editing && !lostConflict) draft.discard();
     lostConflict = false;

@@ -1,11 +1,11 @@
 import { attempt } from '../../app/attempt';
 import { copyText } from '../../app/copy';
+import { forgetMemos } from '../../app/memos.svelte';
 import { linkTo, type Route } from '../../app/router.svelte';
 import { commands, type TicketBrief, type TicketKey } from '../../bindings';
 import { ask, confirmAction, toast } from '../../components';
 import { clip, plural } from '../../lib/text';
 import { describeDeletion } from './deletion';
-import { descriptionDraft } from './description-draft';
 
 export function ticketRoute(key: TicketKey): Extract<Route, { page: 'project' }> {
   return { page: 'project', id: key.project, ticket: key.id };
@@ -40,7 +40,7 @@ export async function deleteTicket(ticket: TicketBrief, onDeleted?: () => void):
     const withChats = await askAboutChats(ticket);
     if (withChats === undefined) return;
     await commands.ticketDelete(ticket.key, withChats);
-    descriptionDraft(() => ticket.key).discard();
+    forgetMemos(ticket.key.project, ticket.key.id);
     toast(`Deleted ${ticket.key.id}`);
     onDeleted?.();
   });

@@ -1,7 +1,21 @@
+<script lang="ts" module>
+  import type { EnvVar, Provider } from '../../../bindings';
+
+  interface Form {
+    provider: Provider;
+    args: string;
+    cap: string;
+    env: EnvVar[];
+  }
+
+  /** Left by Escape or navigation, by instance. Only in memory, since they can hold secrets. */
+  const leftOpen: Record<string, { began: string; form: Form } | undefined> = {};
+</script>
+
 <script lang="ts">
-  import { untrack } from 'svelte';
+  import { onDestroy, untrack } from 'svelte';
   import { Submission } from '../../../app/submission.svelte';
-  import { commands, type Provider, type ProviderKind, type ProviderView } from '../../../bindings';
+  import { commands, type ProviderKind, type ProviderView } from '../../../bindings';
   import {
     Button,
     Dialog,
@@ -34,10 +48,14 @@
   let { editing, onclose }: { editing?: ProviderView; onclose: () => unknown } = $props();
   const before = untrack(() => editing);
   const start = before?.provider ?? BLANK;
-  const provider = $state({ ...start });
-  let args = $state(start.args.join('\n'));
-  let cap = $state(capText(start.max_concurrent));
-  let env = $state(structuredClone(before?.env ?? []));
+  const slot = before?.key ?? '';
+  const began = JSON.stringify([start, before?.env]);
+  const resumed = leftOpen[slot]?.began === began ? leftOpen[slot].form : undefined;
+  const provider = $state(resumed?.provider ?? { ...start });
+  let args = $state(resumed?.args ?? start.args.join('\n'));
+  let cap = $state(resumed?.cap ?? capText(start.max_concurrent));
+  let env = $state(resumed?.env ?? structuredClone(before?.env ?? []));
+  let isSettled = false;
   const submission = new Submission('name', 'binary', 'env', 'max_concurrent');
   const isAcp = $derived(provider.kind === 'acp');
   const renamed = $derived(before && provider.name.trim() !== start.name);
@@ -51,8 +69,18 @@
       { ...provider, args: list, max_concurrent: parseCap(cap) },
       env.filter(({ name, value }) => name || value),
     );
+    settle();
+  }
+
+  function settle() {
+    isSettled = true;
     onclose();
   }
+
+  onDestroy(() => {
+    const form = $state.snapshot({ provider, args, cap, env });
+    leftOpen[slot] = isSettled ? undefined : { began, form };
+  });
 </script>
 
 <Dialog
@@ -100,7 +128,7 @@
   <EnvEditor bind:env error={submission.errorOf('env')} />
   {#snippet footer()}
     {#if submission.otherError}<p class="error-text" role="alert">{submission.otherError}</p>{/if}
-    <Button variant="ghost" onclick={() => onclose()}>Cancel</Button>
+    <Button variant="ghost" onclick={settle}>Cancel</Button>
     <Button variant="primary" type="submit" busy={submission.busy}>Save</Button>
   {/snippet}
 </Dialog>
