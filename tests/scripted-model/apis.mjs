@@ -9,6 +9,8 @@ const textOf = (content) =>
     .map(({ text = '' }) => text)
     .join('\n');
 
+const image = (role, mime) => ({ role, text: '', image: mime });
+
 const anthropic = {
   name: 'anthropic',
   route: /\/messages$/,
@@ -19,6 +21,7 @@ const anthropic = {
     messages: body.messages.flatMap(({ role, content }) =>
       parts(content).flatMap((part) => {
         if (part.type === 'tool_result') return [{ role: 'tool', text: textOf(part.content) }];
+        if (part.type === 'image') return [image(role, part.source.media_type)];
         return part.text === undefined ? [] : [{ role, text: part.text }];
       }),
     ),
@@ -39,8 +42,16 @@ const anthropic = {
       const open = (content_block) => out.event('content_block_start', { index, content_block });
       const add = (delta) => out.event('content_block_delta', { index, delta });
       if (block.type === 'call') {
-        open({ type: 'tool_use', id: newId('toolu'), name: block.name, input: {} });
-        add({ type: 'input_json_delta', partial_json: JSON.stringify(block.args) });
+        open({
+          type: 'tool_use',
+          id: newId('toolu'),
+          name: block.name,
+          input: {},
+        });
+        add({
+          type: 'input_json_delta',
+          partial_json: JSON.stringify(block.args),
+        });
       } else {
         open({ type: block.type, [block.type]: '' });
         await out.play(block, (text) => add({ type: `${block.type}_delta`, [block.type]: text }));
@@ -49,7 +60,10 @@ const anthropic = {
       out.event('content_block_stop', { index });
     }
     const stop_reason = blocks.at(-1).type === 'call' ? 'tool_use' : 'end_turn';
-    out.event('message_delta', { delta: { stop_reason }, usage: { output_tokens: 20 } });
+    out.event('message_delta', {
+      delta: { stop_reason },
+      usage: { output_tokens: 20 },
+    });
     out.event('message_stop', {});
   },
 };
@@ -71,7 +85,9 @@ const openai = {
     messages: body.input.flatMap(({ type, role, content, output }) => {
       if (type === 'function_call_output') return [{ role: 'tool', text: textOf(output) }];
       return role === 'user' || role === 'assistant'
-        ? parts(content).map(({ text = '' }) => ({ role, text }))
+        ? parts(content).map(({ text = '', image_url }) =>
+            image_url ? image(role, /^data:([^;]*)/.exec(image_url)?.[1]) : { role, text },
+          )
         : [];
     }),
   }),
@@ -88,7 +104,12 @@ const openai = {
         });
       const play = (type, position) =>
         out.play(block, (delta) =>
-          out.event(`response.${type}.delta`, { item_id, output_index, [position]: 0, delta }),
+          out.event(`response.${type}.delta`, {
+            item_id,
+            output_index,
+            [position]: 0,
+            delta,
+          }),
         );
       const text = block.deltas?.join('');
       if (block.type === 'call') {
@@ -103,7 +124,10 @@ const openai = {
       } else if (block.type === 'thinking') {
         item('added', { type: 'reasoning', summary: [] });
         await play('reasoning_summary_text', 'summary_index');
-        item('done', { type: 'reasoning', summary: [{ type: 'summary_text', text }] });
+        item('done', {
+          type: 'reasoning',
+          summary: [{ type: 'summary_text', text }],
+        });
       } else {
         item('added', { type: 'message', role: 'assistant', content: [] });
         await play('output_text', 'content_index');
@@ -129,7 +153,8 @@ const gemini = {
       .flatMap((tool) => tool.functionDeclarations ?? [])
       .map(({ name }) => ({ name })),
     messages: body.contents.flatMap((content) =>
-      content.parts.flatMap(({ text, functionResponse }) => {
+      content.parts.flatMap(({ text, functionResponse, inlineData }) => {
+        if (inlineData) return [image('user', inlineData.mimeType)];
         const result = functionResponse?.response;
         if (result) return [{ role: 'tool', text: result.output ?? JSON.stringify(result) }];
         return text === undefined
@@ -149,7 +174,11 @@ const gemini = {
     }
     out.data({
       candidates: [{ content: content({ text: '' }), finishReason: 'STOP' }],
-      usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 },
+      usageMetadata: {
+        promptTokenCount: 100,
+        candidatesTokenCount: 20,
+        totalTokenCount: 120,
+      },
     });
   },
 };

@@ -1,14 +1,17 @@
 // Decides what the model says next, from the conversation alone. CLIs retry and send side requests,
 // so nothing here depends on the order of calls. The verbs are listed in server.mjs.
+import { callsOf, TOOL_VERBS } from './tools.mjs';
 
-const STEP = /^(TEXT|THINK|TOOL|SHELL|WRITE|BACKGROUND|SLOW|FAIL)(?: (.*))?$/s;
-const TOOL_VERBS = ['TOOL', 'SHELL', 'WRITE', 'BACKGROUND'];
+const STEP = new RegExp(`^(TEXT|THINK|SLOW|FAIL|${TOOL_VERBS.join('|')})(?: (.*))?$`, 's');
 
 // What Sconce and the CLIs put in the user's messages that the user did not type.
 const NOT_TYPED =
-  /<(earlier-conversation|sconce-instructions|system-reminder|task-notification|environment_context|session_context|turn_aborted)>.*?<\/\1>|\[Request interrupted by user[^\]]*\]/gs;
+  /<(earlier-conversation|attached-files|sconce-instructions|system-reminder|task-notification|environment_context|session_context|turn_aborted)>.*?<\/\1>|\[(?:Request interrupted by user|Image: )[^\]]*\]/gs;
 
 const typed = (entry) => (entry.role === 'user' ? entry.text.replace(NOT_TYPED, '').trim() : '');
+
+const isFromUser = (entry) =>
+  typed(entry) || (entry.role === 'user' && entry.text.includes('<attached-files>'));
 
 function parseSteps(lines) {
   return lines.flatMap((line) => {
@@ -40,15 +43,14 @@ function stepsFor(message, rules) {
 function groupByCall(steps) {
   const groups = [[]];
   for (const step of steps) {
-    groups.at(-1).push(step);
-    if (TOOL_VERBS.includes(step.verb)) groups.push([]);
+    const calls = callsOf(step);
+    if (calls.length === 0) groups.at(-1).push(step);
+    for (const call of calls) {
+      groups.at(-1).push({ ...step, call });
+      groups.push([]);
+    }
   }
   return groups;
-}
-
-function splitFirstWord(text) {
-  const [, first, rest] = /^(\S*) ?(.*)$/s.exec(text);
-  return [first, rest];
 }
 
 /** At least two deltas for two words, and never so many that a long text is slow to stream. */
@@ -62,50 +64,11 @@ function deltas(text) {
 
 const say = (text) => ({ type: 'text', deltas: deltas(text) });
 
-const SHELL_TOOLS = {
-  Bash: (command, background) => ({ command, run_in_background: background }),
-  exec_command: (cmd, background) => ({ cmd, yield_time_ms: background ? 250 : 30000 }),
-  run_shell_command: (command, background) => ({ command, is_background: background }),
-  bash: (command, background) => ({
-    command: background ? `(${command}) >/dev/null 2>&1 &` : command,
-    description: 'Run a command',
-  }),
-};
-
-function patchCommand(path, content) {
-  const added = content.split('\n').map((line) => `+${line}`);
-  const patch = ['*** Begin Patch', `*** Add File: ${path}`, ...added, '*** End Patch'].join('\n');
-  return `apply_patch <<'PATCH'\n${patch}\nPATCH`;
-}
-
-const WRITE_TOOLS = {
-  Write: (path, content) => ({ file_path: path, content: `${content}\n` }),
-  exec_command: (path, content) => ({ cmd: patchCommand(path, content) }),
-  write_file: (path, content) => ({ file_path: path, content: `${content}\n` }),
-  write: (path, content) => ({ filePath: path, content: `${content}\n` }),
-};
-
-function toolCall({ verb, rest }, tools) {
-  const call = (tool, args) =>
-    tool
-      ? { type: 'call', ...tool, args: args(tool.name) }
-      : say(`No tool is offered for: ${verb} ${rest}`);
-  const among = (table) => tools.find(({ name }) => Object.hasOwn(table, name));
-  const [first, remainder] = splitFirstWord(rest);
-  if (verb === 'WRITE')
-    return call(among(WRITE_TOOLS), (name) => WRITE_TOOLS[name](first, remainder));
-  if (verb !== 'TOOL')
-    return call(among(SHELL_TOOLS), (name) => SHELL_TOOLS[name](rest, verb === 'BACKGROUND'));
-  const isWanted = ({ name, namespace = '' }) =>
-    new RegExp(`sconce(_chat)?_*${first}$`).test(namespace + name);
-  return call(tools.find(isWanted), () => JSON.parse(remainder || '{}'));
-}
-
-function block(step, tools) {
+function block(step, request) {
   if (step.verb === 'TEXT') return say(step.rest);
   if (step.verb === 'SLOW') return { ...say(step.rest), hold: true };
   if (step.verb === 'THINK') return { ...say(step.rest), type: 'thinking' };
-  return toolCall(step, tools);
+  return step.call(request) ?? say(`No tool is offered for: ${step.verb} ${step.rest}`);
 }
 
 /**
@@ -113,11 +76,12 @@ function block(step, tools) {
  * @returns `{status}` to fail, else `{blocks}`, each `{type: 'text' | 'thinking', deltas, hold?}` or
  *   `{type: 'call', name, namespace?, args}`
  */
-export function nextReply({ messages, tools }, rules) {
+export function nextReply(request, rules) {
+  const { messages, tools } = request;
   // Requests for titles and summaries offer no tools.
   if (tools.length === 0) return { blocks: [say('Scripted title')] };
 
-  const start = messages.findLastIndex(typed);
+  const start = messages.findLastIndex(isFromUser);
   const since = messages.slice(start + 1);
   const results = since.filter(({ role }) => role === 'tool');
   const steps =
@@ -126,5 +90,5 @@ export function nextReply({ messages, tools }, rules) {
   const failure = steps.find(({ verb }) => verb === 'FAIL');
   if (failure) return { status: Number(failure.rest) || 400 };
   if (steps.length === 0) return { blocks: [say(`The tool said: ${results.at(-1).text}`)] };
-  return { blocks: steps.map((step) => block(step, tools)) };
+  return { blocks: steps.map((step) => block(step, request)) };
 }

@@ -9,18 +9,26 @@
 //   TOOL name {json}      calls one of Sconce's tools
 //   SHELL command         calls the CLI's shell tool
 //   WRITE path content    calls the CLI's file tool; the file gets a final newline
+//   EDIT path old => new  calls the CLI's edit tool; for Codex, `old` must be a whole line
+//   READ [path]           calls the CLI's read tool, by default on the file that was attached last
+//   PLAN [x] done | [>] active | [ ] pending          sets the CLI's checklist
+//   ASK question | option | option                    asks the user, with 2 to 4 options (Claude, Codex)
+//   ASK first | a | b && [many] second | c | d        asks several at once; [many] allows several answers
+//   PROPOSE markdown      enters plan mode, writes the plan file and asks for approval; \n is a line break
+//                         (Claude, Gemini)
 //   BACKGROUND command    leaves the command running
 //   SLOW words            says the words, then holds until the CLI hangs up
 //   FAIL [status]         answers with that HTTP error, 400 by default
 // A script that ends on a tool is followed by "The tool said: <result>". Other lines, and text inside
-// <earlier-conversation>, are ignored.
+// <earlier-conversation>, are ignored. A verb that the CLI has no tool for says "No tool is offered for: …".
 //
 // A message with no step takes the first rule that fits, else the reply is "You said: <message>".
 // Rules are JSON: [{"when": "part of the message" | null, "steps": ["TEXT …"]}]; null fits any message.
 // A rule's step may span lines. `pace` is the pause between deltas.
 //
 //   POST /control/script      replaces the rules
-//   GET  /control/requests    [{api, model, system, messages: [{role, text}], tools: [{name}]}], oldest first
+//   GET  /control/requests    [{api, model, system, messages: [{role, text}], tools: [{name}]}], oldest first;
+//                             an image is a message of its own, {role, text: '', image: 'image/png'}
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -104,10 +112,16 @@ export async function startScriptedModel({ script = [], pace = 0 } = {}) {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { values } = parseArgs({
-    options: { script: { type: 'string' }, pace: { type: 'string', default: '0' } },
+    options: {
+      script: { type: 'string' },
+      pace: { type: 'string', default: '0' },
+    },
   });
   const script = values.script ? JSON.parse(readFileSync(values.script, 'utf8')) : [];
-  const { url, close } = await startScriptedModel({ script, pace: Number(values.pace) });
+  const { url, close } = await startScriptedModel({
+    script,
+    pace: Number(values.pace),
+  });
   console.log(url);
   process.stdin.on('end', close).resume();
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
-use sconce_model::agent::{BackgroundCommand, Decision, PermissionRequest, ToolCall};
+use sconce_model::agent::{
+    Ask, BackgroundCommand, Decision, PermissionRequest, PlanStep, Response, SlashCommand, ToolCall,
+};
 use serde_json::Value;
 
 use crate::permissions::Permissions;
@@ -12,7 +14,8 @@ use crate::{Event, Exit, Outcome};
 /// A CLI's question, with the message to send it for either answer.
 pub(crate) struct Question {
     pub request: PermissionRequest,
-    pub edited_paths: Vec<PathBuf>,
+    /// The files that the call would read or change.
+    pub paths: Vec<PathBuf>,
     pub allow: Value,
     pub deny: Value,
 }
@@ -25,7 +28,7 @@ pub(crate) struct Chat {
     /// The driver has a prompt whose turn has not started.
     pub awaiting_turn: bool,
     pub interrupting: bool,
-    permissions: Permissions,
+    pub permissions: Permissions,
     in_turn: bool,
     mid_text: bool,
     tools_unavailable: bool,
@@ -127,6 +130,17 @@ impl Chat {
         }
     }
 
+    pub fn plan(&mut self, steps: Vec<PlanStep>) {
+        // Not through `emit`: only a turn's first checklist takes a place between two texts.
+        if self.in_turn {
+            self.events.push_back(Event::Plan(steps));
+        }
+    }
+
+    pub fn set_commands(&mut self, commands: Vec<SlashCommand>) {
+        self.events.push_back(Event::Commands(commands));
+    }
+
     pub fn open_call(&self, id: &str) -> Option<&ToolCall> {
         self.open_calls.iter().find(|call| call.id == id)
     }
@@ -149,7 +163,9 @@ impl Chat {
     pub fn ask(&mut self, question: Question) {
         if self.interrupting {
             self.send(question.deny);
-        } else if self.permissions.allow_unasked(question.request.call.kind, &question.edited_paths) {
+        } else if question.request.ask == Ask::Permission
+            && self.permissions.allow_unasked(&question.request.call, &question.paths)
+        {
             self.send(question.allow);
         } else {
             self.emit(Event::PermissionAsked(question.request.clone()));
@@ -158,8 +174,19 @@ impl Chat {
     }
 
     pub fn answer(&mut self, request: &str, decision: Decision) {
-        if let Some(Question { allow, deny, .. }) = self.questions.remove(request) {
-            self.send(if decision == Decision::Allow { allow } else { deny });
+        if let Some(Question { request, allow, deny, .. }) = self.questions.remove(request) {
+            // A bare yes answers no question.
+            let is_allowed = decision == Decision::Allow && !matches!(request.ask, Ask::Questions { .. });
+            self.send(if is_allowed { allow } else { deny });
+        }
+    }
+
+    /// The question that `response` settles. One that it does not fit goes on waiting.
+    pub fn take_question(&mut self, request: &str, response: &Response) -> Option<Question> {
+        match (&self.questions.get(request)?.request.ask, response) {
+            (Ask::Questions { .. }, Response::Answers { .. })
+            | (Ask::Plan { .. }, Response::Revise { .. }) => self.questions.remove(request),
+            _ => None,
         }
     }
 

@@ -1,19 +1,18 @@
-//! Whether a CLI is there, new enough and logged in. No probe calls a model.
+//! Whether a CLI is there, new enough and logged in, and what it offers. No probe calls a model.
 
 use std::path::Path;
 use std::time::Duration;
 
-use sconce_model::agent::{Health, HealthState, PermissionMode, ProviderKind};
+use sconce_model::agent::{Health, HealthState, ModelChoice, PermissionMode, ProviderKind, SlashCommand};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::Cli;
-use crate::drivers::{acp, codex};
+use crate::drivers::{acp, acp_setup, claude, codex};
 use crate::process::{Invocation, Process};
 use crate::program::{Program, locate};
 use crate::rpc::{self, Calls, Incoming};
 use crate::scratch::Scratch;
-use crate::text;
+use crate::{Cli, offers, text};
 
 /// For a whole probe. Gemini starts three times in it, which takes long on a busy machine.
 const LIMIT: Duration = Duration::from_secs(90);
@@ -34,34 +33,32 @@ impl From<String> for Problem {
 /// Gemini keeps a record of each folder that it has run in.
 pub async fn probe(cli: &Cli, scratch: &Path) -> Health {
     let program = Program::of(cli.kind);
+    let mut health = Health {
+        state: HealthState::NotFound,
+        path: None,
+        version: None,
+        problem: String::new(),
+        fix: None,
+        models: Vec::new(),
+        commands: Vec::new(),
+    };
     let binary = match locate(cli) {
         Ok(binary) => binary,
-        Err(problem) => {
-            let fix = program.install.map(Into::into);
-            return Health {
-                state: HealthState::NotFound,
-                path: None,
-                version: None,
-                problem,
-                fix,
-                models: Vec::new(),
-                commands: Vec::new(),
-            };
-        }
+        Err(problem) => return Health { problem, fix: program.install.map(Into::into), ..health },
     };
-    let (path, mut version) = (Some(binary.to_string_lossy().into_owned()), None);
+    health.path = Some(binary.to_string_lossy().into_owned());
     let examine = async {
         let folder = scratch.join(format!("probe-{}", uuid::Uuid::new_v4().simple()));
         let files = Scratch::create(&folder)
             .map_err(|error| format!("Could not write to {}: {error}", folder.display()))?;
         let bare = Invocation::new(binary, cli, files.path().parent().unwrap_or(scratch));
         if cli.kind != ProviderKind::Acp {
-            version = Some(read_version(&program, &bare).await?);
+            health.version = Some(read_version(&program, &bare).await?);
             if let Some(lacking) = lacking(&program, &bare).await {
                 return Err(Problem::TooOld(lacking));
             }
         }
-        check_login(cli, &bare, &files, &mut version).await
+        interview(cli, &bare, &files, &mut health).await
     };
     let silent = || format!("{} did not answer within {} seconds.", program.name, LIMIT.as_secs());
     let (state, problem, fix) = match timeout(LIMIT, examine).await.unwrap_or_else(|_| Err(silent().into())) {
@@ -70,15 +67,7 @@ pub async fn probe(cli: &Cli, scratch: &Path) -> Health {
         Err(Problem::LoggedOut) => (HealthState::LoggedOut, program.logged_out(), program.log_in),
         Err(Problem::Broken(sentence)) => (HealthState::Broken, sentence, None),
     };
-    Health {
-        state,
-        path,
-        version,
-        problem,
-        fix: fix.map(Into::into),
-        models: Vec::new(),
-        commands: Vec::new(),
-    }
+    Health { state, problem, fix: fix.map(Into::into), ..health }
 }
 
 async fn read_version(program: &Program, bare: &Invocation) -> Result<String, String> {
@@ -98,18 +87,25 @@ pub(crate) async fn lacking(program: &Program, bare: &Invocation) -> Option<&'st
     program.lacks(&(help.stdout + &help.stderr)).filter(|_| help.ended.succeeded())
 }
 
-async fn check_login(
+/// Asks whether the CLI is logged in, and what it offers.
+async fn interview(
     cli: &Cli,
     bare: &Invocation,
     scratch: &Scratch,
-    version: &mut Option<String>,
+    health: &mut Health,
 ) -> Result<(), Problem> {
     let program = Program::of(cli.kind);
     let logged_in = match cli.kind {
         ProviderKind::Claude => {
             let output = bare.with_args(["auth", "status"]).output().await?;
             let status: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
-            status["loggedIn"].as_bool().ok_or_else(|| program.stopped(&output.ended))?
+            let logged_in = status["loggedIn"].as_bool().ok_or_else(|| program.stopped(&output.ended))?;
+            if logged_in {
+                let offered = initialize_claude(&bare.with_args(&cli.args)).await?;
+                (health.models, health.commands) =
+                    (offers::claude_models(&offered), offers::claude_commands(&offered));
+            }
+            logged_in
         }
         // Its list of logins leaves out local models, free ones, and keys in its configuration.
         ProviderKind::Opencode => {
@@ -117,64 +113,123 @@ async fn check_login(
             if !output.ended.succeeded() {
                 return Err(program.stopped(&output.ended).into());
             }
-            !output.stdout.trim().is_empty()
+            let ids = output.stdout.lines().map(str::trim).filter(|id| !id.is_empty());
+            health.models = ids.map(|id| ModelChoice { id: id.into(), label: id.into() }).collect();
+            // It lists commands only for a session, which would stay in the user's history.
+            health.commands = [offers::COMPACT, offers::INIT, offers::REVIEW].map(offers::command).into();
+            !health.models.is_empty()
         }
         ProviderKind::Codex => {
             let invocation = bare.with_args(&cli.args).with_args([codex::SUBCOMMAND]);
-            let requests = [("initialize", codex::initialize_params()), ("account/read", json!({}))];
-            let [_, account] = exchange(&program, &invocation, requests).await?;
+            let mut talk = Talk::start(&program, &invocation)?;
+            let account = async {
+                talk.ask("initialize", codex::initialize_params()).await?;
+                let account = talk.ask("account/read", json!({})).await?;
+                health.models =
+                    offers::codex_models(&talk.ask("model/list", json!({})).await.unwrap_or_default());
+                Ok(account)
+            }
+            .await;
+            let account = talk.end(account).await?;
+            health.commands = codex::commands();
             !account["account"].is_null() || account["requiresOpenaiAuth"] != true
         }
         ProviderKind::Gemini | ProviderKind::Acp => {
             let mut invocation = bare.with_args(&cli.args);
-            acp::configure(cli.kind, "", PermissionMode::Ask, scratch, &mut invocation)
+            acp_setup::configure(cli.kind, "", PermissionMode::Ask, scratch, &mut invocation)
                 .map_err(|error| format!("Could not write to {}: {error}", scratch.path().display()))?;
             let session = json!({"cwd": bare.cwd.to_string_lossy(), "mcpServers": []});
-            let requests = [("initialize", acp::initialize_params()), ("session/new", session)];
-            let [agent, _] = exchange(&program, &invocation, requests).await?;
-            *version = version.take().or(agent["agentInfo"]["version"].as_str().map(Into::into));
+            let mut talk = Talk::start(&program, &invocation)?;
+            let opened = async {
+                let agent = talk.ask("initialize", acp::initialize_params()).await?;
+                health.version =
+                    health.version.take().or(agent["agentInfo"]["version"].as_str().map(Into::into));
+                health.models = offers::acp_models(&talk.ask("session/new", session).await?);
+                health.commands = talk.acp_commands().await;
+                Ok(())
+            }
+            .await;
+            talk.end(opened).await?;
             true
         }
     };
     if logged_in { Ok(()) } else { Err(Problem::LoggedOut) }
 }
 
-/// Starts the CLI, sends each request in turn, and ends it.
-async fn exchange<const N: usize>(
-    program: &Program,
-    invocation: &Invocation,
-    requests: [(&str, Value); N],
-) -> Result<[Value; N], Problem> {
-    let mut process = Process::start(invocation)?;
-    let mut calls = Calls::new();
-    let mut results = [const { Value::Null }; N];
-    let mut refusal = None;
-    for ((method, params), result) in requests.into_iter().zip(&mut results) {
-        process.send(&calls.request((), method, params));
-        let reply = loop {
-            let Some(message) = process.next().await else {
-                return Err(program.stopped(&process.end(true).await).into());
-            };
-            match calls.classify(&message) {
-                Some(Incoming::Reply((), reply)) => break reply.cloned().map_err(Value::clone),
-                Some(Incoming::Request { id, method, .. }) => process.send(&rpc::unsupported(id, method)),
-                _ => {}
-            }
-        };
-        match reply {
-            Ok(value) => *result = value,
-            Err(error) => {
-                refusal = Some(error);
-                break;
-            }
+/// Null if it does not answer: a chat then names the cause. The user's hooks and MCP servers stay off.
+async fn initialize_claude(invocation: &Invocation) -> Result<Value, Problem> {
+    let quiet =
+        ["--strict-mcp-config", "--no-session-persistence", "--settings", r#"{"disableAllHooks":true}"#];
+    let mut process = Process::start(&invocation.with_args(claude::PROTOCOL).with_args(quiet))?;
+    process.send(&claude::initialize());
+    let mut offered = Value::Null;
+    while let Some(message) = process.next().await {
+        if message["type"] == "control_response" {
+            offered = message["response"]["response"].clone();
+            break;
         }
     }
     process.end(false).await;
-    match refusal {
-        None => Ok(results),
-        Some(error) if acp::is_logged_out(&error) => Err(Problem::LoggedOut),
-        Some(error) => {
-            Err(format!("{} could not start: {}", program.name, text::error_message(&error)).into())
+    Ok(offered)
+}
+
+/// A short JSON-RPC exchange with a CLI.
+struct Talk<'a> {
+    program: &'a Program,
+    process: Process,
+    calls: Calls<()>,
+    commands: Option<Vec<SlashCommand>>,
+}
+
+/// The CLI's error, or `None` if it stopped.
+type Refusal = Option<Value>;
+
+impl<'a> Talk<'a> {
+    fn start(program: &'a Program, invocation: &Invocation) -> Result<Self, Problem> {
+        Ok(Self { program, process: Process::start(invocation)?, calls: Calls::new(), commands: None })
+    }
+
+    async fn ask(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        self.process.send(&self.calls.request((), method, params));
+        loop {
+            if let Some(result) = self.hear().await? {
+                return Ok(result);
+            }
         }
+    }
+
+    /// Reads one message, and gives its result if it is a reply.
+    async fn hear(&mut self) -> Result<Option<Value>, Refusal> {
+        let message = self.process.next().await.ok_or(None)?;
+        match self.calls.classify(&message) {
+            Some(Incoming::Reply((), reply)) => {
+                return reply.cloned().map(Some).map_err(|error| Some(error.clone()));
+            }
+            Some(Incoming::Request { id, method, .. }) => self.process.send(&rpc::unsupported(id, method)),
+            Some(Incoming::Notification { params, .. })
+                if params["update"]["availableCommands"].is_array() =>
+            {
+                self.commands = Some(offers::acp_commands(&params["update"]));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    async fn acp_commands(&mut self) -> Vec<SlashCommand> {
+        let listed = async { while self.commands.is_none() && self.hear().await.is_ok() {} };
+        timeout(Duration::from_secs(acp::SECONDS_FOR_COMMANDS.into()), listed).await.ok();
+        self.commands.take().unwrap_or_default()
+    }
+
+    async fn end<T>(self, result: Result<T, Refusal>) -> Result<T, Problem> {
+        let ended = self.process.end(matches!(result, Err(None))).await;
+        result.map_err(|refusal| match refusal {
+            None => self.program.stopped(&ended).into(),
+            Some(error) if acp::is_logged_out(&error) => Problem::LoggedOut,
+            Some(error) => {
+                format!("{} could not start: {}", self.program.name, text::error_message(&error)).into()
+            }
+        })
     }
 }

@@ -4,11 +4,13 @@
 //! calls on `Chat`, which keeps the promises that [`Event`] makes and applies the permission mode.
 //! Nothing here reads this process's own environment.
 
+mod attachments;
 mod chat;
 mod drivers;
 mod environment;
 mod health;
 mod interface;
+mod offers;
 mod permissions;
 mod process;
 mod program;

@@ -2,8 +2,10 @@
 //! so a mode means the same on each CLI, and Full access needs no flag that a CLI refuses to root.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
-use sconce_model::agent::{PermissionMode, ToolKind};
+use regex::Regex;
+use sconce_model::agent::{PermissionMode, ToolCall, ToolKind};
 
 /// Editing these runs commands later, or changes what a CLI asks about.
 const GUARDED_NAMES: &[&str] =
@@ -12,18 +14,37 @@ const GUARDED_NAMES: &[&str] =
 pub(crate) struct Permissions {
     pub mode: PermissionMode,
     pub cwd: PathBuf,
+    /// The files that came with this process's prompts.
+    pub attached: Vec<PathBuf>,
 }
 
 impl Permissions {
-    /// `paths` are the files that an edit would change.
-    pub fn allow_unasked(&self, kind: ToolKind, paths: &[PathBuf]) -> bool {
-        match (self.mode, kind) {
+    pub fn new(mode: PermissionMode, cwd: &Path) -> Self {
+        Self { mode, cwd: cwd.to_owned(), attached: Vec::new() }
+    }
+
+    /// `paths` are the files that the call would read or change.
+    pub fn allow_unasked(&self, call: &ToolCall, paths: &[PathBuf]) -> bool {
+        match (self.mode, call.kind) {
             (PermissionMode::Full, _) | (_, ToolKind::Sconce) => true,
             (PermissionMode::Edits, ToolKind::Edit) => {
                 !paths.is_empty() && paths.iter().all(|path| self.is_project_file(path))
             }
+            (_, ToolKind::Read) => !paths.is_empty() && paths.iter().all(|path| self.attached.contains(path)),
+            (_, ToolKind::Shell) => self.only_prints_attachment(&call.subject),
             _ => false,
         }
+    }
+
+    /// Codex has no tool for reading but its shell.
+    fn only_prints_attachment(&self, command: &str) -> bool {
+        static PRINTS: LazyLock<Regex> = LazyLock::new(|| {
+            let program = r"cat|nl -ba|wc -[lc]|(?:head|tail)(?: -[nc] [0-9]+)?|sed -n '[0-9]+,[0-9]+p'";
+            let path = r#"'([^']+)'|"([^"$`\\!]+)"|([\w/.-]+)"#;
+            Regex::new(&format!("^(?:{program}) (?:{path})$")).unwrap()
+        });
+        let path = PRINTS.captures(command).and_then(|found| found.iter().skip(1).flatten().next());
+        path.is_some_and(|path| self.attached.iter().any(|file| file.as_os_str() == path.as_str()))
     }
 
     fn is_project_file(&self, path: &Path) -> bool {
@@ -59,14 +80,50 @@ mod tests {
 
     use super::*;
 
+    fn call(kind: ToolKind, subject: &str) -> ToolCall {
+        ToolCall { kind, subject: subject.into(), ..ToolCall::default() }
+    }
+
+    #[test]
+    fn an_attachment_may_be_read_and_no_more() {
+        let mut permissions = Permissions::new(PermissionMode::Ask, Path::new("/project"));
+        permissions.attached = vec!["/up/a".into(), "/up/$b c".into()];
+        let allows = |kind, path: &str| permissions.allow_unasked(&call(kind, ""), &[path.into()]);
+        assert!(allows(ToolKind::Read, "/up/a"));
+        assert!(
+            !allows(ToolKind::Read, "/up/b")
+                && !allows(ToolKind::Read, "/up")
+                && !allows(ToolKind::Edit, "/up/a")
+        );
+
+        let runs = |command| permissions.allow_unasked(&call(ToolKind::Shell, command), &[]);
+        for command in ["cat /up/a", "sed -n '1,200p' \"/up/a\"", "head -n 5 '/up/$b c'"] {
+            assert!(runs(command), "{command}");
+        }
+        for command in [
+            "cat /up/b",
+            "cat /up/a /up/b",
+            "cat /up/a > b",
+            "cat /up/a\nls",
+            "ls; cat /up/a",
+            "rm /up/a",
+            "cat \"/up/$b c\"",
+        ] {
+            assert!(!runs(command), "{command}");
+        }
+    }
+
     #[test]
     fn accept_edits_covers_only_ordinary_files_in_the_project() {
         let (project, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         symlink(outside.path(), project.path().join("link")).unwrap();
         symlink(outside.path().join("absent"), project.path().join("dangling")).unwrap();
-        let permissions = Permissions { mode: PermissionMode::Edits, cwd: project.path().into() };
+        let permissions = Permissions::new(PermissionMode::Edits, project.path());
         let allows = |paths: &[&str]| {
-            permissions.allow_unasked(ToolKind::Edit, &paths.iter().map(PathBuf::from).collect::<Vec<_>>())
+            permissions.allow_unasked(
+                &call(ToolKind::Edit, ""),
+                &paths.iter().map(PathBuf::from).collect::<Vec<_>>(),
+            )
         };
 
         assert!(allows(&["new/folder/a.txt", ".gitignore", project.path().join("b.txt").to_str().unwrap()]));
@@ -76,6 +133,6 @@ mod tests {
             assert!(!allows(&["fine.txt", path]), "{path}");
         }
         assert!(!allows(&[]));
-        assert!(!permissions.allow_unasked(ToolKind::Shell, &["fine.txt".into()]));
+        assert!(!permissions.allow_unasked(&call(ToolKind::Shell, ""), &["fine.txt".into()]));
     }
 }

@@ -12,7 +12,7 @@ use crate::permissions::Permissions;
 use crate::process::{Invocation, Process};
 use crate::program::{Program, locate};
 use crate::scratch::Scratch;
-use crate::{Agent, Command, Event, Exit, Launch, Outcome, health};
+use crate::{Agent, Command, Event, Exit, Launch, Outcome, Prompt, attachments, health};
 
 /// From a prompt to the start of its turn. Once a turn runs, no silence is too long.
 const START_LIMIT: Duration = Duration::from_secs(180);
@@ -25,7 +25,7 @@ pub fn spawn(launch: Launch) -> Agent {
     let (commands, command_receiver) = mpsc::unbounded_channel();
     let (event_sender, events) = mpsc::channel(256);
     tokio::spawn(async move {
-        let mut chat = Chat::new(Permissions { mode: launch.permissions, cwd: launch.cwd.clone() });
+        let mut chat = Chat::new(Permissions::new(launch.permissions, &launch.cwd));
         let (Ok(exit) | Err(exit)) = run(&launch, &mut chat, command_receiver, &event_sender).await;
         for event in chat.events.into_iter().chain([Event::Exited(exit)]) {
             event_sender.send(event).await.ok();
@@ -76,7 +76,7 @@ struct Session<'a> {
     driver: Box<dyn Driver>,
     chat: &'a mut Chat,
     /// A prompt waits here for the handshake, or for a turn that the CLI began by itself.
-    prompts: VecDeque<String>,
+    prompts: VecDeque<Prompt>,
     prompted_at: Option<Instant>,
     interrupted_at: Option<Instant>,
 }
@@ -117,13 +117,15 @@ impl<'a> Session<'a> {
 
     fn hand_over_prompt(&mut self) {
         let chat = &mut *self.chat;
-        if self.driver.is_ready()
+        if self.prompts.front().is_some_and(|prompt| self.driver.is_ready_for(&prompt.text))
             && !chat.in_turn()
             && !chat.awaiting_turn
             && let Some(prompt) = self.prompts.pop_front()
         {
             chat.awaiting_turn = true;
-            self.driver.prompt(&prompt, chat);
+            chat.permissions.attached.extend(prompt.files.iter().map(|file| file.path.clone()));
+            let message = attachments::message(prompt, self.driver.folder_for_attachments());
+            self.driver.prompt(message, chat);
         }
         if self.chat.in_turn() {
             self.prompted_at = None;
@@ -136,8 +138,12 @@ impl<'a> Session<'a> {
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::Prompt(prompt) => self.prompts.push_back(prompt.text),
-            Command::Respond { .. } => {}
+            Command::Prompt(prompt) => self.prompts.push_back(prompt),
+            Command::Respond { request, response } => {
+                if let Some(question) = self.chat.take_question(&request, &response) {
+                    self.driver.respond(question, &response, self.chat);
+                }
+            }
             Command::Answer { request, decision } => self.chat.answer(&request, decision),
             Command::StopBackground(id) => self.driver.stop_background(&id, self.chat),
             Command::Shutdown => self.chat.exit = Some(Exit::Requested),
@@ -196,7 +202,7 @@ mod tests {
             permissions: PermissionMode::Ask,
             resume: None,
         };
-        let mut chat = Chat::new(Permissions { mode: launch.permissions, cwd: launch.cwd.clone() });
+        let mut chat = Chat::new(Permissions::new(launch.permissions, &launch.cwd));
         let mut session = Session::new("Claude Code", drivers::start(&launch, 0, &mut chat), &mut chat);
         session.obey(Command::Prompt("Hello".into()));
         session.hand_over_prompt();

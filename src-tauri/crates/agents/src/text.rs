@@ -1,6 +1,12 @@
 //! Text out of the CLIs' loosely shaped JSON. A missing field reads as empty, so new versions degrade gently.
 
+use std::path::Path;
+
+use sconce_model::agent::{Ask, PlanStep, Question, QuestionOption, StepState};
 use serde_json::Value;
+
+pub(crate) const NO_ANSWER: &str = "The user chose not to answer.";
+pub(crate) const COMPACTED: &str = "Compacted the conversation.";
 
 pub(crate) fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -57,9 +63,72 @@ pub(crate) fn error_message(error: &Value) -> String {
     }
 }
 
+/// Goes before each file's diff where there are several.
+pub(crate) fn diff_header(path: &str) -> String {
+    format!("--- {path}\n+++ {path}\n")
+}
+
 pub(crate) fn diff(old: &str, new: &str) -> String {
     let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new);
     diff.unified_diff().missing_newline_hint(false).to_string()
+}
+
+/// Empty for a missing file, and for one that is too large or odd to show.
+pub(crate) fn of_file(path: &Path) -> String {
+    let is_showable = std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
+    is_showable.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default()
+}
+
+/// In a code fence that it cannot close.
+pub(crate) fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 3);
+    format!("{fence}\n{text}\n{fence}")
+}
+
+/// The name and the arguments of a slash command.
+pub(crate) fn slash_command(message: &str) -> Option<(&str, &str)> {
+    let rest = message.strip_prefix('/').filter(|_| sconce_model::agent::is_slash_command(message))?;
+    let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    Some((name, arguments.trim()))
+}
+
+/// A checklist whose lines are under `field`. A cancelled step is left out.
+pub(crate) fn steps(list: &Value, field: &str) -> Vec<PlanStep> {
+    let step = |step: &Value| {
+        let state = match string(&step["status"]) {
+            "cancelled" => return None,
+            "completed" => StepState::Done,
+            "in_progress" | "inProgress" => StepState::Active,
+            _ => StepState::Pending,
+        };
+        Some(PlanStep { text: string(&step[field]).into(), state })
+    };
+    items(list).iter().filter_map(step).collect()
+}
+
+pub(crate) fn questions(list: &Value) -> Ask {
+    let option = |option: &Value| QuestionOption {
+        label: string(&option["label"]).into(),
+        description: string(&option["description"]).into(),
+    };
+    let question = |question: &Value| Question {
+        header: string(&question["header"]).into(),
+        text: string(&question["question"]).into(),
+        options: items(&question["options"]).iter().map(option).collect(),
+        multiple: question["multiSelect"] == true,
+    };
+    Ask::Questions { questions: items(list).iter().map(question).collect() }
+}
+
+pub(crate) fn proposal(plan: &str) -> Ask {
+    let plan = if plan.trim().is_empty() { "The agent gave no plan besides its reply above." } else { plan };
+    Ask::Plan { plan: plan.into() }
+}
+
+/// What the model is told when a person sends its plan back.
+pub(crate) fn revision(feedback: &str) -> String {
+    format!("The user did not approve the plan, and asks for these changes:\n{feedback}")
 }
 
 #[cfg(test)]

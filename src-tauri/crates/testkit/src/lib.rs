@@ -34,6 +34,8 @@ pub struct Message {
     /// `user`, `assistant`, `tool` or `system`.
     pub role: String,
     pub text: String,
+    /// The media type, if this part is an image.
+    pub image: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -1,21 +1,20 @@
 //! Gemini CLI, opencode and any other agent that speaks version 1 of the Agent Client Protocol.
 
 use std::collections::HashMap;
-use std::io;
+use std::path::Path;
 
-use sconce_model::agent::{BackgroundCommand, PermissionMode, ProviderKind, ToolKind};
+use sconce_model::agent::{BackgroundCommand, ProviderKind, Response, SlashCommand, ToolKind};
 use serde_json::{Value, json};
 
 use super::acp_tools::Report;
 use super::{Driver, SERVER};
-use crate::chat::Chat;
-use crate::process::Invocation;
+use crate::attachments::Message;
+use crate::chat::{Chat, Question};
 use crate::process::branch::Branch;
 use crate::program::Program;
 use crate::rpc::{self, Calls, Incoming};
-use crate::scratch::Scratch;
 use crate::text::{self, items, string};
-use crate::{Exit, Launch, Outcome, environment};
+use crate::{Exit, Launch, Outcome, offers};
 
 pub(crate) fn initialize_params() -> Value {
     let client = json!({"name": "sconce", "title": "Sconce", "version": env!("CARGO_PKG_VERSION")});
@@ -28,59 +27,8 @@ pub(crate) fn is_logged_out(error: &Value) -> bool {
     error["code"] == -32000 && ["auth", "key", "log in", "login"].iter().any(|word| message.contains(word))
 }
 
-pub(crate) fn configure(
-    kind: ProviderKind,
-    system_prompt: &str,
-    permissions: PermissionMode,
-    scratch: &Scratch,
-    invocation: &mut Invocation,
-) -> io::Result<()> {
-    match kind {
-        ProviderKind::Gemini => {
-            // Outside a code fence it would take each `@word` for a file to import.
-            let longest_run = system_prompt.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest_run + 3);
-            scratch.write(
-                "GEMINI.md",
-                &format!("Follow these instructions:\n{fence}\n{system_prompt}\n{fence}\n"),
-            )?;
-            invocation.add(["--acp", "--approval-mode", "default"]);
-            // In a folder that it does not trust, it drops Sconce's tools without a word.
-            invocation.add(["--skip-trust", "--include-directories"]);
-            invocation.add([scratch.path()]);
-            environment::set(&mut invocation.environment, "GEMINI_CLI_NO_RELAUNCH", "true");
-        }
-        ProviderKind::Opencode => {
-            const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
-            let prompt = scratch.write("prompt.md", system_prompt)?;
-            let given = environment::variable(&invocation.environment, CONFIG).unwrap_or_default();
-            let config = opencode_config(&given.to_string_lossy(), &prompt.to_string_lossy(), permissions);
-            invocation.add(["acp"]);
-            environment::set(&mut invocation.environment, CONFIG, config.to_string());
-            // It also serves an HTTP API on loopback, open to every local user unless it has a password.
-            let password = uuid::Uuid::new_v4().to_string();
-            environment::set(&mut invocation.environment, "OPENCODE_SERVER_PASSWORD", password);
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
-/// Adds to the configuration that the user may have put in the same variable.
-fn opencode_config(given: &str, prompt_file: &str, permissions: PermissionMode) -> Value {
-    let mut config = Value::Object(serde_json::from_str(given).unwrap_or_default());
-    config["instructions"] = [items(&config["instructions"]), &[prompt_file.into()]].concat().into();
-    if !config["permission"].is_object() {
-        config["permission"] = config["permission"].as_str().map_or(json!({}), |rule| json!({"*": rule}));
-    }
-    config["permission"][format!("{SERVER}_*")] = "allow".into();
-    if permissions != PermissionMode::Full {
-        for tool in ["bash", "edit", "webfetch"] {
-            config["permission"][tool] = "ask".into();
-        }
-    }
-    config
-}
+/// The protocol has no reply to wait for: an agent lists its commands soon after a session opens, or never.
+pub(crate) const SECONDS_FOR_COMMANDS: u8 = 5;
 
 enum Purpose {
     Initialize,
@@ -97,7 +45,11 @@ pub(super) struct Acp {
     session: String,
     /// ACP has no system prompt, so an agent that Sconce cannot configure gets it with the first message.
     unsent_instructions: Option<String>,
-    slash_commands: Vec<String>,
+    takes_images: bool,
+    commands: Vec<SlashCommand>,
+    seconds_for_commands: u8,
+    /// ACP can only turn a plan down, so what to change follows as a second prompt of the same turn.
+    unsent_feedback: Option<String>,
     reports: HashMap<String, Report>,
     background: HashMap<String, Branch>,
 }
@@ -114,7 +66,10 @@ impl Acp {
             ready: false,
             session: String::new(),
             unsent_instructions: in_message.then(|| launch.system_prompt.clone()),
-            slash_commands: Vec::new(),
+            takes_images: false,
+            commands: Vec::new(),
+            seconds_for_commands: SECONDS_FOR_COMMANDS,
+            unsent_feedback: None,
             reports: HashMap::new(),
             background: HashMap::new(),
         }
@@ -126,6 +81,7 @@ impl Acp {
     }
 
     fn open_session(&mut self, capabilities: &Value, chat: &mut Chat) {
+        self.takes_images = capabilities["promptCapabilities"]["image"] == true;
         let tools = &self.launch.tools;
         let header = json!({"name": "Authorization", "value": super::authorization(tools)});
         let server = json!({"type": "http", "name": SERVER, "url": tools.url, "headers": [header]});
@@ -148,8 +104,7 @@ impl Acp {
     }
 
     fn set_model(&mut self, session: &Value, chat: &mut Chat) {
-        let option = items(&session["configOptions"]).iter().find(|option| option["category"] == "model");
-        let (method, params) = match (super::model(&self.launch), option) {
+        let (method, params) = match (super::model(&self.launch.cli), offers::acp_model_option(session)) {
             (None, _) => return self.ready = true,
             (Some(model), None) => ("session/set_model", json!({"modelId": model})),
             (Some(model), Some(option)) => {
@@ -172,6 +127,17 @@ impl Acp {
             (Purpose::SetModel, Ok(_)) => self.ready = true,
             (Purpose::Prompt, reply) => {
                 self.reports.clear();
+                if let Some(feedback) =
+                    self.unsent_feedback.take().filter(|_| reply.is_ok() && !chat.interrupting)
+                {
+                    chat.new_paragraph();
+                    return self.call(
+                        Purpose::Prompt,
+                        "session/prompt",
+                        json!({"prompt": [text_block(&feedback)]}),
+                        chat,
+                    );
+                }
                 chat.end_turn(match reply {
                     Ok(result) => outcome(string(&result["stopReason"])),
                     Err(error) if is_logged_out(error) => Outcome::Failed(program.how_to_log_in()),
@@ -196,34 +162,57 @@ impl Acp {
     fn update(&mut self, update: &Value, chat: &mut Chat) {
         match string(&update["sessionUpdate"]) {
             "available_commands_update" => {
-                let commands = items(&update["availableCommands"]).iter();
-                self.slash_commands = commands.map(|command| string(&command["name"]).into()).collect();
+                (self.commands, self.seconds_for_commands) = (offers::acp_commands(update), 0);
+                // opencode has this one without listing it.
+                if self.launch.cli.kind == ProviderKind::Opencode && !self.has_command(offers::COMPACT.0) {
+                    self.commands.push(offers::command(offers::COMPACT));
+                }
+                chat.set_commands(self.commands.clone());
             }
             // The replay of a loaded conversation.
             _ if !chat.in_turn() => {}
+            // Gemini's note to the client that it began or ended planning.
+            "agent_message_chunk" if string(&update["content"]["text"]).starts_with("[MODE_UPDATE] ") => {}
+            "plan" => chat.plan(text::steps(&update["entries"], "content")),
             "agent_message_chunk" => chat.text(string(&update["content"]["text"])),
             "agent_thought_chunk" => chat.thinking(string(&update["content"]["text"])),
-            "tool_call" | "tool_call_update" => {
-                let report = self.report(update);
-                if report.finished {
-                    return;
-                }
-                let call = report.call();
-                chat.tool_called(call.clone());
-                if let status @ ("completed" | "failed") = string(&update["status"]) {
-                    report.finished = true;
-                    let output = report.output();
-                    if call.kind == ToolKind::Shell {
-                        self.watch_background(
-                            &output,
-                            BackgroundCommand { id: call.id.clone(), command: call.subject },
-                            chat,
-                        );
-                    }
-                    chat.tool_finished(&call.id, output, status == "failed");
-                }
-            }
+            "tool_call" | "tool_call_update" => self.tool_update(update, chat),
             _ => {}
+        }
+    }
+
+    fn has_command(&self, name: &str) -> bool {
+        self.commands.iter().any(|command| command.name == name)
+    }
+
+    fn tool_update(&mut self, update: &Value, chat: &mut Chat) {
+        let (report, status) = (self.report(update), string(&update["status"]));
+        if report.finished {
+            return;
+        }
+        report.finished = matches!(status, "completed" | "failed");
+        let call = report.call();
+        if report.is_checklist() && status != "failed" {
+            if report.finished {
+                chat.plan(report.checklist());
+            }
+            // It has a row only if the user's own rules made it ask.
+            return chat.tool_finished(&call.id, String::new(), false);
+        }
+        // An edit shows once it is known what it changes.
+        if report.finished || call.kind != ToolKind::Edit || call.diff.is_some() {
+            chat.tool_called(call.clone());
+        }
+        if report.finished {
+            let output = report.output();
+            if call.kind == ToolKind::Shell {
+                self.watch_background(
+                    &output,
+                    BackgroundCommand { id: call.id.clone(), command: call.subject },
+                    chat,
+                );
+            }
+            chat.tool_finished(&call.id, output, status == "failed");
         }
     }
 
@@ -246,22 +235,39 @@ impl Acp {
 }
 
 impl Driver for Acp {
-    fn is_ready(&self) -> bool {
-        self.ready
+    fn is_ready_for(&self, text: &str) -> bool {
+        self.ready && (self.seconds_for_commands == 0 || text::slash_command(text).is_none())
     }
 
-    fn prompt(&mut self, text: &str, chat: &mut Chat) {
+    /// Gemini refuses to read outside its workspace, without asking.
+    fn folder_for_attachments(&self) -> Option<&Path> {
+        (self.launch.cli.kind == ProviderKind::Gemini).then_some(&self.launch.scratch)
+    }
+
+    fn prompt(&mut self, Message { text, images }: Message, chat: &mut Chat) {
+        let is_command = text::slash_command(&text).is_some_and(|(name, _)| self.has_command(name));
         // opencode drops a message that starts with a slash, such as a path, unless it names a command.
-        let command = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
-        let is_unknown = command.is_some_and(|name| !self.slash_commands.iter().any(|known| known == name));
-        let as_text = is_unknown.then(|| "What follows is a message, not a command.".to_owned());
-        let instructions = self.unsent_instructions.take().or(as_text);
+        let as_text = text
+            .trim_start()
+            .starts_with('/')
+            .then(|| "What follows is a message, not a command.".to_owned());
+        let instructions = if is_command { None } else { self.unsent_instructions.take().or(as_text) };
         let instructions =
             instructions.map(|text| format!("<sconce-instructions>\n{text}\n</sconce-instructions>\n\n"));
-        let blocks = instructions.as_deref().into_iter().chain([text]);
-        let blocks: Vec<_> = blocks.map(|text| json!({"type": "text", "text": text})).collect();
+        let images = images.iter().filter(|_| self.takes_images);
+        let images =
+            images.map(|image| json!({"type": "image", "mimeType": image.mime, "data": image.base64}));
+        let blocks: Value =
+            instructions.iter().chain([&text]).map(|text| text_block(text)).chain(images).collect();
         self.call(Purpose::Prompt, "session/prompt", json!({"prompt": blocks}), chat);
         chat.start_turn(&self.session);
+    }
+
+    fn respond(&mut self, question: Question, response: &Response, chat: &mut Chat) {
+        chat.send(question.deny);
+        if let Response::Revise { feedback } = response {
+            self.unsent_feedback = Some(text::revision(feedback));
+        }
     }
 
     fn receive(&mut self, message: &Value, chat: &mut Chat) {
@@ -274,6 +280,10 @@ impl Driver for Acp {
             }
             Some(Incoming::Request { id, method: "session/request_permission", params }) => {
                 let question = self.report(&params["toolCall"]).question(id, items(&params["options"]));
+                // Until it has heard what to change, it may neither propose again nor go ahead.
+                if self.unsent_feedback.is_some() {
+                    return chat.send(question.deny);
+                }
                 chat.tool_called(question.request.call.clone());
                 chat.ask(question);
             }
@@ -297,9 +307,14 @@ impl Driver for Acp {
     }
 
     fn tick(&mut self, chat: &mut Chat) {
+        self.seconds_for_commands = self.seconds_for_commands.saturating_sub(self.ready.into());
         self.background.retain(|_, branch| branch.is_running());
         chat.retain_background(|command| self.background.contains_key(&command.id));
     }
+}
+
+fn text_block(text: &str) -> Value {
+    json!({"type": "text", "text": text})
 }
 
 fn outcome(stop_reason: &str) -> Outcome {
@@ -309,21 +324,5 @@ fn outcome(stop_reason: &str) -> Outcome {
         "max_tokens" => Outcome::Failed("The model reached its limit of tokens.".into()),
         "max_turn_requests" => Outcome::Failed("The agent reached its limit of steps for one turn.".into()),
         _ => Outcome::Completed,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_users_inline_opencode_configuration_survives() {
-        let given = r#"{"model": "a/b", "instructions": ["mine.md"], "permission": "allow"}"#;
-        let expected = json!({
-            "model": "a/b",
-            "instructions": ["mine.md", "prompt.md"],
-            "permission": {"*": "allow", "sconce_*": "allow", "bash": "ask", "edit": "ask", "webfetch": "ask"},
-        });
-        assert_eq!(opencode_config(given, "prompt.md", PermissionMode::Ask), expected);
     }
 }

@@ -1,9 +1,11 @@
 //! ACP's tool call reports, which arrive in pieces, as tool calls and questions.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sconce_model::agent::{PermissionRequest, ToolCall, ToolKind};
+use sconce_model::agent::{Ask, PermissionRequest, PlanStep, ToolCall, ToolKind};
 use serde_json::{Value, json};
 
 use super::SERVER;
@@ -17,13 +19,15 @@ pub(super) struct Report {
     first_title: String,
     first_kind: String,
     fields: Value,
+    /// An edit as it was asked about. Later reports hold less of it.
+    asked_edit: Option<ToolCall>,
     pub finished: bool,
 }
 
 impl Report {
     pub fn new(first: &Value) -> Self {
         let (first_title, first_kind) = (string(&first["title"]).into(), string(&first["kind"]).into());
-        Self { first_title, first_kind, fields: json!({}), finished: false }
+        Self { first_title, first_kind, fields: json!({}), asked_edit: None, finished: false }
     }
 
     pub fn merge(&mut self, update: &Value) {
@@ -53,6 +57,9 @@ impl Report {
     }
 
     pub fn call(&self) -> ToolCall {
+        if let Some(call) = &self.asked_edit {
+            return call.clone();
+        }
         let fields = &self.fields;
         let (id, input) = (string(&fields["toolCallId"]).into(), text::arguments(&fields["rawInput"]));
         if let Some(name) = self.sconce_tool() {
@@ -65,7 +72,10 @@ impl Report {
                 diff: None,
             };
         }
+        // opencode's question about a file outside the project is of the kind "other".
+        let is_outside_read = self.first_kind == "read" && fields["kind"] == "other";
         let kind = match string(&fields["kind"]) {
+            _ if is_outside_read => ToolKind::Read,
             "execute" => ToolKind::Shell,
             "read" => ToolKind::Read,
             "edit" | "delete" | "move" => ToolKind::Edit,
@@ -78,7 +88,35 @@ impl Report {
             .as_str()
             .filter(|title| *title != self.name() || kind == ToolKind::Shell && fields["rawInput"].is_null());
         let subject = text::subject(&fields["rawInput"]).or(location).or(title).unwrap_or_default();
-        ToolCall { id, name: self.name().into(), kind, subject: subject.into(), input, diff: self.diff() }
+        let paths = if kind == ToolKind::Edit { self.paths() } else { Vec::new() };
+        let subject = if paths.is_empty() { subject.into() } else { paths.join("\n") };
+        ToolCall { id, name: self.name().into(), kind, subject, input, diff: self.diff() }
+    }
+
+    fn paths(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let places = items(&self.fields["locations"]).iter().chain(self.changes());
+        places.map(|place| string(&place["path"])).filter(|path| seen.insert(*path)).collect()
+    }
+
+    /// opencode reports its checklist as a tool call.
+    pub fn is_checklist(&self) -> bool {
+        self.first_title == "todowrite" && self.first_kind == "other"
+    }
+
+    pub fn checklist(&self) -> Vec<PlanStep> {
+        text::steps(&self.fields["rawInput"]["todos"], "content")
+    }
+
+    fn ask(&self) -> Ask {
+        let gemini_file = string(&self.fields["title"]).strip_prefix("Requesting plan approval for: ");
+        match (gemini_file, self.fields["rawInput"]["plan"].as_str()) {
+            (Some(file), _) if self.name() == "exit_plan_mode" => {
+                text::proposal(&text::of_file(Path::new(file)))
+            }
+            (_, Some(plan)) if self.first_kind == "switch_mode" => text::proposal(plan),
+            _ => Ask::Permission,
+        }
     }
 
     fn changes(&self) -> impl Iterator<Item = &Value> {
@@ -86,19 +124,21 @@ impl Report {
     }
 
     fn diff(&self) -> Option<String> {
-        let diffs =
-            self.changes().map(|change| text::diff(string(&change["oldText"]), string(&change["newText"])));
+        let is_several = self.changes().count() > 1;
+        let diffs = self.changes().map(|change| {
+            let header = if is_several { text::diff_header(string(&change["path"])) } else { String::new() };
+            header + &text::diff(string(&change["oldText"]), string(&change["newText"]))
+        });
         diffs
             .reduce(|all, next| all + &next)
             .or_else(|| self.fields["rawInput"]["diff"].as_str().map(Into::into))
     }
 
     pub fn output(&self) -> String {
-        let output = text::content(&self.fields["content"]);
-        if output.is_empty() { self.diff().unwrap_or_default() } else { output }
+        text::content(&self.fields["content"])
     }
 
-    pub fn question(&self, id: &Value, options: &[Value]) -> Question {
+    pub fn question(&mut self, id: &Value, options: &[Value]) -> Question {
         // "Always" is never chosen: it would outlast this answer, and some agents save it.
         let choose = |kind: &str| {
             let outcome = match options.iter().find(|option| option["kind"] == kind) {
@@ -107,10 +147,14 @@ impl Report {
             };
             rpc::reply(id, json!({"outcome": outcome}))
         };
-        let places = items(&self.fields["locations"]).iter().chain(self.changes());
+        self.asked_edit = None;
+        let call = self.call();
+        self.asked_edit = call.diff.is_some().then(|| call.clone());
+        // For a read, opencode names the file's folder too, which matters only to "always".
+        let folder = self.fields["rawInput"]["parentDir"].as_str().filter(|_| call.kind == ToolKind::Read);
         Question {
-            request: PermissionRequest { id: id.to_string(), call: self.call(), ask: Default::default() },
-            edited_paths: places.map(|place| string(&place["path"]).into()).collect(),
+            request: PermissionRequest { id: id.to_string(), call, ask: self.ask() },
+            paths: self.paths().into_iter().filter(|path| Some(*path) != folder).map(Into::into).collect(),
             allow: choose("allow_once"),
             deny: choose("reject_once"),
         }

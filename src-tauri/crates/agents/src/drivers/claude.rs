@@ -2,17 +2,27 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::path::PathBuf;
 
-use sconce_model::agent::{BackgroundCommand, PermissionRequest, ProviderKind, ToolCall, ToolKind};
+use sconce_model::agent::{BackgroundCommand, ProviderKind, Response};
 use serde_json::{Value, json};
 
-use super::{Driver, SERVER};
+use super::{Driver, SERVER, claude_tools};
+use crate::attachments::Message;
 use crate::chat::{Chat, Question};
 use crate::process::Invocation;
 use crate::program::Program;
 use crate::scratch::Scratch;
 use crate::text::{self, items, string};
-use crate::{Exit, Launch, Outcome};
+use crate::{Exit, Launch, Outcome, environment, offers};
+
+pub(crate) const PROTOCOL: [&str; 6] =
+    ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+
+/// Its reply lists the models and the commands.
+pub(crate) fn initialize() -> Value {
+    control(json!({"subtype": "initialize"}))
+}
 
 pub(super) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Invocation) -> io::Result<()> {
     // Without `alwaysLoad` the model would have to search for Sconce's tools first.
@@ -22,21 +32,23 @@ pub(super) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Inv
         "headers": {"Authorization": super::authorization(&launch.tools)},
         "alwaysLoad": true,
     }}});
-    invocation.add(["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]);
+    invocation.add(PROTOCOL);
     invocation.add(["--include-partial-messages", "--permission-prompt-tool", "stdio"]);
     invocation.add(["--permission-mode", "manual", "--allowedTools", &format!("mcp__{SERVER}")]);
-    // A chat has no form to answer this tool in, so the model asks in words instead.
-    invocation.add(["--disallowedTools", "AskUserQuestion"]);
+    // Here it keeps no checklist unless told to. With tasks off, each update holds the whole list.
+    environment::set(&mut invocation.environment, "CLAUDE_CODE_ENABLE_TODO_TOOLS", "1");
+    environment::set(&mut invocation.environment, "CLAUDE_CODE_ENABLE_TASKS", "0");
     invocation.add(["--system-prompt-snapshot", "off", "--append-system-prompt-file"]);
     invocation.add([scratch.write("prompt.md", &launch.system_prompt)?]);
     invocation.add(["--mcp-config"]);
     invocation.add([scratch.write("mcp.json", &servers.to_string())?]);
-    invocation.add(super::model(launch).map(|model| format!("--model={model}")));
+    invocation.add(super::model(&launch.cli).map(|model| format!("--model={model}")));
     invocation.add(launch.resume.iter().flat_map(|resume| ["--resume", &resume.conversation]));
     Ok(())
 }
 
 pub(super) struct Claude {
+    cwd: PathBuf,
     /// Asked to resume, and no turn has shown yet that it could.
     resuming: bool,
     /// The message whose text came as deltas, and so must not be shown again when it comes whole.
@@ -44,15 +56,23 @@ pub(super) struct Claude {
     /// The command of each task, which the list of tasks only describes.
     task_commands: HashMap<String, String>,
     login_refused: bool,
+    /// After compacting, it repeats the output of earlier commands.
+    compacted: bool,
+    /// It starts the new conversation only after saying so.
+    cleared: bool,
 }
 
 impl Claude {
-    pub fn new(launch: &Launch) -> Self {
+    pub fn start(launch: &Launch, chat: &mut Chat) -> Self {
+        chat.send(initialize());
         Self {
+            cwd: launch.cwd.clone(),
             resuming: launch.resume.is_some(),
             streamed_message: String::new(),
             task_commands: HashMap::new(),
             login_refused: false,
+            compacted: false,
+            cleared: false,
         }
     }
 
@@ -64,6 +84,16 @@ impl Claude {
                 let status = ours.map(|server| string(&server["status"]));
                 chat.set_tools_available(matches!(status, Some("connected" | "pending")));
                 chat.start_turn(string(&message["session_id"]));
+            }
+            // For `/compact`, `init` comes only at the end, minutes later.
+            "status" if message["status"] == "compacting" && chat.awaiting_turn => {
+                chat.start_turn(string(&message["session_id"]));
+            }
+            "compact_boundary" => {
+                self.compacted = true;
+                if message["compact_metadata"]["trigger"] == "manual" {
+                    chat.text(text::COMPACTED);
+                }
             }
             "background_tasks_changed" => {
                 let tasks = items(&message["tasks"]).iter().map(|task| BackgroundCommand {
@@ -110,19 +140,53 @@ impl Claude {
         let is_new_text = message["message"]["id"] != *self.streamed_message && message["error"].is_null();
         for block in items(&message["message"]["content"]) {
             match string(&block["type"]) {
-                "tool_use" => chat.tool_called(tool_call(&block["id"], &block["name"], &block["input"])),
+                "tool_use" if block["name"] == "TodoWrite" && block["input"]["todos"].is_array() => {
+                    chat.plan(text::steps(&block["input"]["todos"], "content"));
+                }
+                "tool_use" => chat.tool_called(claude_tools::tool_call(
+                    &block["id"],
+                    &block["name"],
+                    &block["input"],
+                    &self.cwd,
+                )),
+                "text" if message["local_command_source"].is_string() => {
+                    if !self.compacted {
+                        chat.new_paragraph();
+                        chat.text(&command_output(string(&block["text"])));
+                    }
+                }
                 "text" if is_new_text => chat.text(string(&block["text"])),
                 _ => {}
             }
         }
     }
 
+    fn control_request(&self, message: &Value, chat: &mut Chat) {
+        let (id, request) = (string(&message["request_id"]), &message["request"]);
+        if request["subtype"] == "can_use_tool" {
+            chat.ask(claude_tools::question(id, request, &self.cwd));
+        } else {
+            chat.send(claude_tools::control_response(
+                id,
+                "error",
+                "error",
+                "Sconce does not support this request.".into(),
+            ));
+        }
+    }
+
     fn result(&mut self, message: &Value, chat: &mut Chat) {
         let login_refused = std::mem::take(&mut self.login_refused);
+        let cleared = std::mem::take(&mut self.cleared);
+        self.compacted = false;
         if message["is_error"] != true {
             // A command that it handles by itself may come with no `init`.
             if chat.awaiting_turn {
                 chat.start_turn(string(&message["session_id"]));
+                chat.text(&command_output(string(&message["result"])));
+            }
+            if cleared {
+                chat.text("Cleared the conversation. The agent no longer knows what is above.");
             }
             return chat.end_turn(Outcome::Completed);
         }
@@ -146,28 +210,47 @@ impl Claude {
 }
 
 impl Driver for Claude {
-    fn is_ready(&self) -> bool {
+    fn is_ready_for(&self, _: &str) -> bool {
         true
     }
 
-    fn prompt(&mut self, text: &str, chat: &mut Chat) {
-        chat.send(json!({"type": "user", "message": {"role": "user", "content": text}}));
+    fn prompt(&mut self, Message { text, images }: Message, chat: &mut Chat) {
+        // It looks for a slash command in the last block.
+        let images = images.into_iter().map(|image| {
+            json!({"type": "image", "source": {"type": "base64", "media_type": image.mime, "data": image.base64}})
+        });
+        let content: Value = images.chain([json!({"type": "text", "text": text})]).collect();
+        chat.send(json!({"type": "user", "message": {"role": "user", "content": content}}));
+    }
+
+    fn respond(&mut self, question: Question, response: &Response, chat: &mut Chat) {
+        chat.send(claude_tools::response(question, response));
     }
 
     fn receive(&mut self, message: &Value, chat: &mut Chat) {
         // A subagent's work shows as the one call that started it. Its questions still come through.
         let from_subagent = message["parent_tool_use_id"].is_string();
         match string(&message["type"]) {
-            "control_request" => control_request(message, chat),
+            "control_request" => self.control_request(message, chat),
+            "control_response" if message["response"]["response"]["commands"].is_array() => {
+                chat.set_commands(offers::claude_commands(&message["response"]["response"]));
+            }
             "control_cancel_request" => chat.withdraw(string(&message["request_id"])),
             _ if from_subagent => {}
+            "conversation_reset" => self.cleared = true,
             "system" => self.system(message, chat),
             "stream_event" => self.stream_event(&message["event"], chat),
             "assistant" => self.assistant(message, chat),
             "user" => {
                 for block in items(&message["message"]["content"]) {
-                    let output = text::content(&block["content"]);
-                    chat.tool_finished(string(&block["tool_use_id"]), output, block["is_error"] == true);
+                    let id = string(&block["tool_use_id"]);
+                    let result = &message["tool_use_result"];
+                    if let Some(call) =
+                        chat.open_call(id).and_then(|call| claude_tools::as_it_ran(call, result))
+                    {
+                        chat.tool_called(call);
+                    }
+                    chat.tool_finished(id, text::content(&block["content"]), block["is_error"] == true);
                 }
             }
             "result" => self.result(message, chat),
@@ -188,59 +271,8 @@ fn control(request: Value) -> Value {
     json!({"type": "control_request", "request_id": uuid::Uuid::new_v4().to_string(), "request": request})
 }
 
-fn control_request(message: &Value, chat: &mut Chat) {
-    let (id, request) = (string(&message["request_id"]), &message["request"]);
-    let respond = |subtype: &str, field: &str, value: Value| json!({"type": "control_response", "response": {"subtype": subtype, "request_id": id, field: value}});
-    if request["subtype"] != "can_use_tool" {
-        return chat.send(respond("error", "error", "Sconce does not support this request.".into()));
-    }
-    let input = &request["input"];
-    let call = tool_call(&request["tool_use_id"], &request["tool_name"], input);
-    let diff = match call.name.as_str() {
-        "Edit" => Some(text::diff(string(&input["old_string"]), string(&input["new_string"]))),
-        "Write" => Some(text::diff(&current_text(&call.subject), string(&input["content"]))),
-        _ => None,
-    };
-    chat.ask(Question {
-        edited_paths: ["file_path", "notebook_path"]
-            .iter()
-            .filter_map(|key| input[key].as_str())
-            .map(Into::into)
-            .collect(),
-        request: PermissionRequest {
-            id: id.into(),
-            call: ToolCall { diff, ..call },
-            ask: Default::default(),
-        },
-        allow: respond("success", "response", json!({"behavior": "allow", "updatedInput": input})),
-        deny: respond("success", "response", json!({"behavior": "deny", "message": "The user denied this."})),
-    });
-}
-
-fn tool_call(id: &Value, name: &Value, input: &Value) -> ToolCall {
-    let name = string(name);
-    let ours = name.strip_prefix(&format!("mcp__{SERVER}__"));
-    let kind = match name {
-        _ if ours.is_some() => ToolKind::Sconce,
-        "Bash" | "PowerShell" | "Monitor" => ToolKind::Shell,
-        "Read" => ToolKind::Read,
-        "Edit" | "Write" | "NotebookEdit" => ToolKind::Edit,
-        "Grep" | "Glob" | "WebSearch" => ToolKind::Search,
-        "WebFetch" => ToolKind::Fetch,
-        _ => ToolKind::Other,
-    };
-    ToolCall {
-        diff: None,
-        id: string(id).into(),
-        name: ours.unwrap_or(name).into(),
-        kind,
-        subject: text::subject(input).filter(|_| ours.is_none()).unwrap_or_default().into(),
-        input: text::arguments(input),
-    }
-}
-
-/// What a write would replace. Empty for a new file, and for one that is too large or odd to show.
-fn current_text(path: &str) -> String {
-    let is_showable = std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
-    is_showable.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default()
+/// Some commands print markdown, and some print columns for a terminal.
+fn command_output(output: &str) -> String {
+    let is_columns = !output.starts_with('#') && output.trim().contains('\n') && output.contains("   ");
+    if is_columns { text::fenced(output.trim_end()) } else { output.into() }
 }

@@ -2,16 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sconce_model::agent::{BackgroundCommand, ProviderKind};
+use sconce_model::agent::{Ask, BackgroundCommand, ProviderKind, Response, SlashCommand};
 use serde_json::{Value, json};
 
 use super::codex_items::{self, SPARE_SERVER, is_our_server};
 use super::{Driver, SERVER};
-use crate::chat::Chat;
+use crate::attachments::Message;
+use crate::chat::{Chat, Question};
 use crate::program::Program;
 use crate::rpc::{self, Calls, Incoming};
 use crate::text::{self, items, string};
-use crate::{Exit, Launch, Outcome};
+use crate::{Exit, Launch, Outcome, offers};
 
 pub(crate) const SUBCOMMAND: &str = "app-server";
 
@@ -23,12 +24,18 @@ pub(crate) fn initialize_params() -> Value {
     })
 }
 
+/// Its slash commands belong to its terminal. These have a request of their own.
+pub(crate) fn commands() -> Vec<SlashCommand> {
+    [offers::COMPACT, offers::REVIEW].map(offers::command).into()
+}
+
 enum Purpose {
     Initialize,
     ReadConfig,
     OpenThread,
     RenewInstructions,
     StartTurn,
+    RunCommand,
     /// The turn is over, but which of its commands still run is not known yet.
     ListCommands(Outcome),
     StopCommand,
@@ -41,6 +48,8 @@ pub(super) struct Codex {
     ready: bool,
     thread: String,
     turn: Option<String>,
+    /// The turn is a `/compact`, which says nothing by itself.
+    compacting: bool,
     /// Held back until the commands of an interrupted turn have stopped.
     outcome: Option<Outcome>,
     /// Unfinished items by id, a subagent's too: a request for approval only names its item.
@@ -54,12 +63,14 @@ impl Codex {
     pub fn start(launch: &Launch, chat: &mut Chat) -> Self {
         let mut calls = Calls::new();
         chat.send(calls.request(Purpose::Initialize, "initialize", initialize_params()));
+        chat.set_commands(commands());
         Self {
             launch: launch.clone(),
             calls,
             ready: false,
             thread: String::new(),
             turn: None,
+            compacting: false,
             outcome: None,
             open_items: HashMap::new(),
             streamed_items: HashSet::new(),
@@ -78,7 +89,7 @@ impl Codex {
         let server = if name_is_taken { SPARE_SERVER } else { SERVER };
         // Approval is the gate, as on the other CLIs. The sandbox would leave empty folders in the project.
         let mut params = json!({
-            "model": super::model(launch),
+            "model": super::model(&launch.cli).or(config["model"].as_str()),
             "developerInstructions": launch.system_prompt,
             "approvalPolicy": "untrusted",
             "approvalsReviewer": "user",
@@ -89,6 +100,9 @@ impl Codex {
                 "default_tools_approval_mode": "approve",
             }},
         });
+        // Without these it keeps no checklist, and asks questions only in its own plan mode.
+        params["config"]["tools.update_plan.enabled"] = true.into();
+        params["config"]["features.default_mode_request_user_input"] = true.into();
         if name_is_taken {
             params["config"][format!("mcp_servers.{SERVER}.enabled")] = false.into();
         }
@@ -131,7 +145,11 @@ impl Codex {
             }
             (Purpose::OpenThread, Err(_)) if resuming => chat.exit = Some(Exit::CannotResume),
             (Purpose::RenewInstructions, Ok(_)) => self.ready = true,
-            (Purpose::StartTurn, Ok(_)) | (Purpose::Interrupt, _) => {}
+            (Purpose::StartTurn | Purpose::RunCommand, Ok(_)) | (Purpose::Interrupt, _) => {}
+            (Purpose::RunCommand, Err(error)) => {
+                chat.start_turn(&self.thread);
+                chat.end_turn(Outcome::Failed(refusal(error)));
+            }
             (Purpose::ListCommands(outcome), reply) => {
                 self.settle_commands(reply.map_or(&[], |result| items(&result["data"])), &outcome, chat);
                 self.outcome = Some(outcome);
@@ -173,7 +191,11 @@ impl Codex {
         match method {
             "item/started" => _ = self.open_items.insert(item_id.into(), item.clone()),
             "item/completed" => _ = self.open_items.remove(item_id),
-            "serverRequest/resolved" => chat.withdraw(&params["requestId"].to_string()),
+            "serverRequest/resolved" => {
+                let request = params["requestId"].to_string();
+                chat.withdraw(&request);
+                chat.tool_finished(&codex_items::question_call(&request), text::NO_ANSWER.into(), true);
+            }
             "mcpServer/startupStatus/updated" if is_our_server(&params["name"]) => {
                 chat.set_tools_available(params["status"] != "failed");
             }
@@ -187,6 +209,10 @@ impl Codex {
             "turn/started" => {
                 self.turn = Some(string(&params["turn"]["id"]).into());
                 chat.start_turn(&self.thread);
+            }
+            "turn/plan/updated" => chat.plan(text::steps(&params["plan"], "step")),
+            "item/completed" if item["type"] == "contextCompaction" && self.compacting => {
+                chat.text(text::COMPACTED)
             }
             "item/agentMessage/delta" => {
                 self.streamed_items.insert(string(&params["itemId"]).into());
@@ -217,12 +243,37 @@ impl Codex {
 }
 
 impl Driver for Codex {
-    fn is_ready(&self) -> bool {
+    fn is_ready_for(&self, _: &str) -> bool {
         self.ready
     }
 
-    fn prompt(&mut self, text: &str, chat: &mut Chat) {
-        self.call(Purpose::StartTurn, "turn/start", json!({"input": [{"type": "text", "text": text}]}), chat);
+    fn prompt(&mut self, Message { text, images }: Message, chat: &mut Chat) {
+        let command = text::slash_command(&text);
+        self.compacting = matches!(command, Some(("compact", _)));
+        match command {
+            Some(("compact", _)) => self.call(Purpose::RunCommand, "thread/compact/start", json!({}), chat),
+            Some(("review", instructions)) => {
+                let target = match instructions {
+                    "" => json!({"type": "uncommittedChanges"}),
+                    _ => json!({"type": "custom", "instructions": instructions}),
+                };
+                self.call(Purpose::RunCommand, "review/start", json!({"target": target}), chat);
+            }
+            _ => {
+                let images = images.iter().map(|image| {
+                    json!({"type": "image", "url": format!("data:{};base64,{}", image.mime, image.base64)})
+                });
+                let input: Value =
+                    [json!({"type": "text", "text": text})].into_iter().chain(images).collect();
+                self.call(Purpose::StartTurn, "turn/start", json!({"input": input}), chat);
+            }
+        }
+    }
+
+    fn respond(&mut self, question: Question, response: &Response, chat: &mut Chat) {
+        if let Response::Answers { answers } = response {
+            codex_items::answer(question, answers, chat);
+        }
     }
 
     fn receive(&mut self, message: &Value, chat: &mut Chat) {
@@ -232,7 +283,13 @@ impl Driver for Codex {
             Some(Incoming::Request { id, method, params }) => {
                 let item = self.open_items.get(string(&params["itemId"])).unwrap_or(&Value::Null);
                 match codex_items::question(id, method, params, item) {
-                    Some(question) => chat.ask(question),
+                    Some(question) => {
+                        // Codex has no item for its own questions, and the transcript should keep them.
+                        if question.request.ask != Ask::Permission {
+                            chat.tool_called(question.request.call.clone());
+                        }
+                        chat.ask(question);
+                    }
                     None => chat.send(rpc::unsupported(id, method)),
                 }
             }

@@ -1,6 +1,8 @@
 //! Codex's thread items and approvals, as tool calls and questions.
 
-use sconce_model::agent::{PermissionRequest, ToolCall, ToolKind};
+use std::path::Path;
+
+use sconce_model::agent::{Ask, PermissionRequest, ToolCall, ToolKind};
 use serde_json::{Value, json};
 
 use super::SERVER;
@@ -25,14 +27,13 @@ pub(super) fn started(item: &Value, chat: &mut Chat) {
 pub(super) fn completed(item: &Value, chat: &mut Chat) {
     let id = string(&item["id"]);
     // A search names its query only now. A background command's call was closed with its turn.
-    if chat.open_call(id).is_some() {
+    if chat.open_call(id).is_some_and(|call| call.kind != ToolKind::Edit) {
         started(item, chat);
     }
     let output = match string(&item["type"]) {
         _ if item["status"] == "declined" => "The user denied this.".into(),
         _ if !item["error"].is_null() => text::error_message(&item["error"]),
         "commandExecution" => string(&item["aggregatedOutput"]).into(),
-        "fileChange" => diff(item),
         _ => text::content(&item["result"]),
     };
     chat.tool_finished(id, output, matches!(string(&item["status"]), "failed" | "declined"));
@@ -42,7 +43,7 @@ fn tool_call(item: &Value) -> Option<ToolCall> {
     let tool = string(&item["tool"]);
     let (name, kind, subject) = match string(&item["type"]) {
         "commandExecution" => ("shell".into(), ToolKind::Shell, script(string(&item["command"]))),
-        "fileChange" => ("apply_patch".into(), ToolKind::Edit, edited_paths(item).join(", ")),
+        "fileChange" => ("apply_patch".into(), ToolKind::Edit, edited_paths(item).join("\n")),
         "mcpToolCall" if is_our_server(&item["server"]) => (tool.into(), ToolKind::Sconce, String::new()),
         "mcpToolCall" => (format!("{}.{tool}", string(&item["server"])), ToolKind::Other, String::new()),
         "webSearch" => ("web_search".into(), ToolKind::Search, string(&item["query"]).into()),
@@ -51,7 +52,8 @@ fn tool_call(item: &Value) -> Option<ToolCall> {
         _ => return None,
     };
     let input = text::arguments(&item["arguments"]);
-    Some(ToolCall { id: string(&item["id"]).into(), name, kind, subject, input, diff: None })
+    let diff = (kind == ToolKind::Edit).then(|| diff(item));
+    Some(ToolCall { id: string(&item["id"]).into(), name, kind, subject, input, diff })
 }
 
 /// The script in `/bin/bash -lc 'script'`. Any other program stays in view, since a person approves this text.
@@ -60,8 +62,8 @@ fn script(command: &str) -> String {
         let name = path.strip_prefix("/bin/").or(path.strip_prefix("/usr/bin/"));
         matches!(name, Some("bash" | "zsh" | "sh"))
     };
-    match shell_words::split(command).as_deref() {
-        Ok([shell, flag, script]) if is_system_shell(shell) && (flag == "-lc" || flag == "-c") => {
+    match shlex::split(command).as_deref() {
+        Some([shell, flag, script]) if is_system_shell(shell) && (flag == "-lc" || flag == "-c") => {
             script.clone()
         }
         _ => command.into(),
@@ -78,10 +80,10 @@ fn diff(item: &Value) -> String {
     let changes = items(&item["changes"]);
     let one_file = |change: &Value| {
         let (path, body) = (string(&change["path"]), string(&change["diff"]));
-        let header = if changes.len() > 1 { format!("--- {path}\n+++ {path}\n") } else { String::new() };
-        // For a whole file, `diff` is its content.
+        let header = if changes.len() > 1 { text::diff_header(path) } else { String::new() };
+        // For a whole file, `diff` is its content. "Adding" one may replace another, which is still there.
         match string(&change["kind"]["type"]) {
-            "add" => header + &text::diff("", body),
+            "add" => header + &text::diff(&text::of_file(Path::new(path)), body),
             "delete" => header + &text::diff(body, ""),
             _ => header + body,
         }
@@ -99,6 +101,7 @@ pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -
         subject,
         input: text::arguments(input),
     };
+    let mut ask = Ask::Permission;
     let decisions = (json!({"decision": "accept"}), json!({"decision": "decline"}));
     let (call, (allow, deny)) = match method {
         "item/commandExecution/requestApproval" => {
@@ -107,7 +110,7 @@ pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -
             (call("shell", ToolKind::Shell, subject, &Value::Null), decisions)
         }
         "item/fileChange/requestApproval" => {
-            (call("apply_patch", ToolKind::Edit, edited_paths(item).join(", "), &Value::Null), decisions)
+            (call("apply_patch", ToolKind::Edit, edited_paths(item).join("\n"), &Value::Null), decisions)
         }
         "mcpServer/elicitation/request" if params["_meta"]["codex_approval_kind"] == "mcp_tool_call" => {
             let server = string(&params["serverName"]);
@@ -115,19 +118,46 @@ pub(super) fn question(id: &Value, method: &str, params: &Value, item: &Value) -
             let call = call(server, kind, string(&params["message"]).into(), &params["_meta"]["tool_params"]);
             (call, (json!({"action": "accept", "content": {}}), json!({"action": "decline"})))
         }
+        "item/tool/requestUserInput" => {
+            let questions = &params["questions"];
+            let call = call(
+                "request_user_input",
+                ToolKind::Other,
+                string(&questions[0]["question"]).into(),
+                questions,
+            );
+            let blanks: Value =
+                items(questions).iter().map(|asked| (string(&asked["id"]), Value::Null)).collect();
+            ask = text::questions(questions);
+            (
+                ToolCall { id: question_call(&id.to_string()), ..call },
+                (json!({"answers": blanks}), json!({"answers": {}})),
+            )
+        }
         _ => return None,
     };
     let diff = (call.kind == ToolKind::Edit).then(|| diff(item));
     Some(Question {
-        request: PermissionRequest {
-            id: id.to_string(),
-            call: ToolCall { diff, ..call },
-            ask: Default::default(),
-        },
-        edited_paths: edited_paths(item).into_iter().map(Into::into).collect(),
+        request: PermissionRequest { id: id.to_string(), call: ToolCall { diff, ..call }, ask },
+        paths: edited_paths(item).into_iter().map(Into::into).collect(),
         allow: rpc::reply(id, allow),
         deny: rpc::reply(id, deny),
     })
+}
+
+/// The id of the call that stands for a request's questions.
+pub(super) fn question_call(request: &str) -> String {
+    format!("question-{request}")
+}
+
+pub(super) fn answer(question: Question, answers: &[Vec<String>], chat: &mut Chat) {
+    let Question { request, allow: mut reply, .. } = question;
+    let blanks =
+        reply["result"]["answers"].as_object_mut().into_iter().flat_map(|blanks| blanks.values_mut());
+    blanks.zip(answers).for_each(|(blank, chosen)| *blank = json!({"answers": chosen}));
+    chat.send(reply);
+    let lines: Vec<_> = answers.iter().map(|chosen| chosen.join(", ")).collect();
+    chat.tool_finished(&request.call.id, lines.join("\n"), false);
 }
 
 #[cfg(test)]
@@ -149,7 +179,7 @@ mod tests {
             {"path": "c", "kind": {"type": "delete"}, "diff": "z\n"},
         ]});
         let asked = question(&json!(7), "item/fileChange/requestApproval", &json!({}), &item).unwrap();
-        assert_eq!(asked.edited_paths, ["a", "../b", "c"].map(std::path::PathBuf::from));
+        assert_eq!(asked.paths, ["a", "../b", "c"].map(std::path::PathBuf::from));
         let diff = "--- a\n+++ a\n@@ -1 +1 @@\n-x\n+y\n--- c\n+++ c\n@@ -1 +0,0 @@\n-z\n";
         assert_eq!(asked.request.call.diff.unwrap(), diff);
     }

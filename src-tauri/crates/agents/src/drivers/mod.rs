@@ -1,28 +1,38 @@
 //! One translator for each protocol. None reads a pipe or a clock, or waits.
 
 pub(crate) mod acp;
+pub(crate) mod acp_setup;
 mod acp_tools;
-mod claude;
+pub(crate) mod claude;
+mod claude_tools;
 pub(crate) mod codex;
 mod codex_items;
 
 use std::io;
+use std::path::Path;
 
-use sconce_model::agent::ProviderKind;
+use sconce_model::agent::{ProviderKind, Response};
 use serde_json::Value;
 
-use crate::chat::Chat;
+use crate::attachments::Message;
+use crate::chat::{Chat, Question};
 use crate::process::Invocation;
 use crate::scratch::Scratch;
-use crate::{Launch, Resume, ToolServer};
+use crate::{Cli, Launch, Resume, ToolServer};
 
 /// The name under which each CLI knows Sconce's MCP server.
 const SERVER: &str = "sconce";
 
 pub(crate) trait Driver: Send {
-    /// The handshake is over, so a prompt may be sent.
-    fn is_ready(&self) -> bool;
-    fn prompt(&mut self, text: &str, chat: &mut Chat);
+    /// The handshake has come far enough for this prompt to be sent.
+    fn is_ready_for(&self, text: &str) -> bool;
+    /// Where attached files must be copied, for a CLI that cannot read them where they are.
+    fn folder_for_attachments(&self) -> Option<&Path> {
+        None
+    }
+    fn prompt(&mut self, message: Message, chat: &mut Chat);
+    /// `response` fits what `question` asks.
+    fn respond(&mut self, question: Question, response: &Response, chat: &mut Chat);
     fn receive(&mut self, message: &Value, chat: &mut Chat);
     /// Called during a turn, and again each second until the turn ends.
     fn interrupt(&mut self, chat: &mut Chat);
@@ -47,7 +57,7 @@ pub(crate) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Inv
         ProviderKind::Claude => claude::configure(launch, scratch, invocation)?,
         ProviderKind::Codex => invocation.add([codex::SUBCOMMAND]),
         kind @ (ProviderKind::Gemini | ProviderKind::Opencode | ProviderKind::Acp) => {
-            acp::configure(kind, &launch.system_prompt, launch.permissions, scratch, invocation)?;
+            acp_setup::configure(kind, &launch.system_prompt, launch.permissions, scratch, invocation)?;
         }
     }
     Ok(())
@@ -55,7 +65,7 @@ pub(crate) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Inv
 
 pub(crate) fn start(launch: &Launch, process_id: u32, chat: &mut Chat) -> Box<dyn Driver> {
     match launch.cli.kind {
-        ProviderKind::Claude => Box::new(claude::Claude::new(launch)),
+        ProviderKind::Claude => Box::new(claude::Claude::start(launch, chat)),
         ProviderKind::Codex => Box::new(codex::Codex::start(launch, chat)),
         ProviderKind::Gemini | ProviderKind::Opencode | ProviderKind::Acp => {
             Box::new(acp::Acp::start(launch, process_id, chat))
@@ -67,6 +77,6 @@ fn authorization(tools: &ToolServer) -> String {
     format!("Bearer {}", tools.token)
 }
 
-fn model(launch: &Launch) -> Option<&str> {
-    launch.cli.model.as_deref().map(str::trim).filter(|model| !model.is_empty())
+pub(crate) fn model(cli: &Cli) -> Option<&str> {
+    cli.model.as_deref().map(str::trim).filter(|model| !model.is_empty())
 }

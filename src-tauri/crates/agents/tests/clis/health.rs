@@ -18,6 +18,16 @@ async fn tells_logged_in_from_logged_out(kind: ProviderKind) {
     );
     let pinned = include_str!("../../../../../tests/package.json");
     assert!(pinned.contains(&format!(": \"{}\"", health.version.unwrap())));
+    let (model, command) = match kind {
+        ProviderKind::Claude => ("sonnet", "compact"),
+        ProviderKind::Codex => ("gpt-5.5", "review"),
+        ProviderKind::Gemini => ("gemini-2.5-pro", "memory"),
+        _ => ("anthropic/claude-haiku-4-5", "compact"),
+    };
+    assert!(health.models.iter().any(|one| one.id == model && !one.label.is_empty()), "{:?}", health.models);
+    let commands: Vec<_> = health.commands.iter().map(|one| &*one.name).collect();
+    assert!(commands.contains(&command), "{commands:?}");
+    assert!(!commands.contains(&"color") && !commands.contains(&"memory show"), "{commands:?}");
 
     rig.launch.cli.environment.retain(|name, _| !name.to_string_lossy().ends_with("_API_KEY"));
     let home = rig.model.home();

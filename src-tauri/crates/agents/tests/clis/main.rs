@@ -17,6 +17,7 @@ macro_rules! on_every_cli {
 }
 
 mod faults;
+mod features;
 mod health;
 mod permissions;
 mod processes;

@@ -7,6 +7,7 @@ use sconce_agents::{Command, Event};
 use sconce_model::agent::{Decision, PermissionMode, ProviderKind, ToolKind};
 use serde_json::{Map, Value, json};
 
+use crate::features;
 use crate::rig::Rig;
 
 on_every_cli!(ask_mode_waits_for_each_answer, edits_mode_asks_only_for_commands);
@@ -71,6 +72,7 @@ async fn ask_mode_waits_for_each_answer(kind: ProviderKind) {
     assert_eq!(asked.call.diff.unwrap(), "@@ -0,0 +1 @@\n+new words\n");
     assert_eq!(rig.read("allowed.txt").unwrap(), "new words\n");
 
+    features::the_mode_outlasts_an_approved_plan(&rig, &mut chat).await;
     chat.decide("WRITE denied.txt words", Decision::Deny).await;
 
     chat.prompt("SHELL touch interrupted");
@@ -98,8 +100,12 @@ async fn edits_mode_asks_only_for_commands(kind: ProviderKind) {
         .map(|file| fs::read_to_string(rig.model.home().join(file)).ok())
     };
     let before = configuration();
+    features::add_project_command(&rig);
     let mut chat = rig.start();
 
+    features::a_slash_command_is_listed_and_runs(&rig, &mut chat).await;
+    features::edits_show_as_diffs(&rig, &mut chat).await;
+    features::attachments_reach_the_model(&rig, &mut chat).await;
     chat.say("WRITE notes/a.txt unasked").await;
     assert_eq!(rig.read("notes/a.txt").unwrap(), "unasked\n");
     assert_eq!(chat.decide("SHELL touch b", Decision::Deny).await.call.kind, ToolKind::Shell);

@@ -1,8 +1,9 @@
 //! A conversation outlives its process, or the driver says that it cannot.
 
-use sconce_agents::{Event, Exit};
+use sconce_agents::{Event, Exit, terminal_command};
 use sconce_model::agent::{PermissionMode, ProviderKind};
 
+use crate::features;
 use crate::rig::Rig;
 
 on_every_cli!(
@@ -26,20 +27,33 @@ async fn resumes_after_a_kill_with_a_new_prompt_and_follows_a_move(kind: Provide
     assert!(!running.is_running());
 
     rig.launch.system_prompt = "Answer like a ship's cook.".into();
+    let usual_model = rig.model.last_request().model;
+    let model = rig.change_model();
     let mut chat = rig.resume(&conversation, false);
     assert_eq!(chat.say("TEXT Back again").await, "Back again");
     assert_eq!(chat.conversation(), conversation);
     let request = rig.model.last_request();
     assert!(request.mentions("The word is halyard"), "{:#?}", request.messages);
     assert!(request.mentions("a ship's cook"));
+    assert_eq!(request.model, model);
     assert!(chat.say("TOOL notes_add {}").await.contains("Note saved."));
+    features::edits_show_as_diffs(&rig, &mut chat).await;
+    features::questions_wait_for_a_person(&rig, &mut chat).await;
+    features::a_plan_waits_for_a_person(&rig, &mut chat).await;
     chat.shut_down().await;
 
+    carry_on_in_a_terminal(&rig, &conversation).await;
+    let request = rig.model.last_request();
+    assert!(request.mentions("The word is halyard") && request.mentions("From the terminal"));
+    assert_eq!(request.model, model);
+
+    rig.launch.cli.model = None;
     let mut chat = rig.resume(&conversation, false);
     chat.say("TEXT And again").await;
     let request = rig.model.last_request();
+    assert_eq!(request.model, usual_model);
     assert!(
-        request.mentions("The word is halyard") && request.mentions("Back again"),
+        request.mentions("The word is halyard") && request.mentions("From the terminal"),
         "{:#?}",
         request.messages
     );
@@ -60,11 +74,29 @@ async fn resumes_after_a_kill_with_a_new_prompt_and_follows_a_move(kind: Provide
     chat.shut_down().await;
 }
 
+/// Runs the command as it is given, but for one message and with no screen.
+async fn carry_on_in_a_terminal(rig: &Rig, conversation: &str) {
+    let (mut cli, message) = (rig.launch.cli.clone(), "'TEXT From the terminal'");
+    let (first, last): (&[&str], _) = match cli.kind {
+        ProviderKind::Codex => (&["exec", "--skip-git-repo-check"], ""),
+        ProviderKind::Opencode => (&["run"], ""),
+        ProviderKind::Gemini => (&["--skip-trust"], "-p"),
+        _ => (&[], "-p"),
+    };
+    cli.args = first.iter().map(|arg| arg.to_string()).collect();
+    let command = terminal_command(&cli, &rig.launch.cwd, conversation).unwrap();
+    let mut shell = tokio::process::Command::new("/bin/sh");
+    shell.args(["-c", &format!("{command} {last} {message} </dev/null")]).env_clear().envs(&cli.environment);
+    let output = shell.current_dir(&rig.root).output().await.unwrap();
+    assert!(output.status.success(), "{command}: {output:?}");
+}
+
 async fn an_unknown_conversation_cannot_be_resumed(kind: ProviderKind) {
     let mut rig = Rig::new(kind, PermissionMode::Ask).await;
     let mut chat = rig.resume("0b7e3c1a-52d4-4f6e-9a88-3c5d2e1f7a90", false);
     chat.prompt("Hello");
     chat.exit().await;
+    chat.seen.retain(|event| !matches!(event, Event::Commands(_)));
     assert_eq!(chat.seen, [Event::Exited(Exit::CannotResume)]);
     assert!(rig.model.requests().is_empty());
 }

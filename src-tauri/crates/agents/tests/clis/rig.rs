@@ -50,6 +50,18 @@ impl Rig {
         self.start()
     }
 
+    /// Chooses a model other than the configured one, and returns its name in a request.
+    pub fn change_model(&mut self) -> &'static str {
+        let model = match self.launch.cli.kind {
+            ProviderKind::Claude => "claude-haiku-4-5",
+            ProviderKind::Gemini => "gemini-2.5-pro",
+            ProviderKind::Opencode => "anthropic/claude-haiku-4-5",
+            _ => "another-model",
+        };
+        self.launch.cli.model = Some(model.into());
+        model.trim_start_matches("anthropic/")
+    }
+
     pub fn set_variable(&mut self, name: &str, value: &str) {
         self.launch.cli.environment.insert(name.into(), value.into());
     }
@@ -224,7 +236,7 @@ impl Chat {
     }
 
     pub fn conversation(&self) -> String {
-        match self.seen.iter().find(|event| !matches!(event, Event::Background(_))) {
+        match self.seen.iter().find(|event| !matches!(event, Event::Background(_) | Event::Commands(_))) {
             Some(Event::TurnStarted { conversation, prompted: true }) => conversation.clone(),
             _ => panic!("the turn should open with its start: {:#?}", self.seen),
         }
@@ -235,6 +247,12 @@ impl Chat {
             .iter()
             .filter_map(|event| if let Event::Text(text) = event { Some(&**text) } else { None })
             .collect()
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.seen
+            .iter()
+            .filter_map(|event| if let Event::ToolCalled(call) = event { Some(call) } else { None })
     }
 
     /// The turn's last call, with its output and whether it failed.

@@ -6,19 +6,14 @@ use sconce_agents::{Command, Event, Outcome, user_environment};
 use sconce_model::agent::{PermissionMode, ProviderKind, ToolKind};
 use serde_json::json;
 
+use crate::features;
 use crate::rig::{Rig, ps};
 
 on_every_cli!(streams_calls_tools_and_outlives_errors, starts_from_a_launcher_behind_a_proxy_inside_an_agent);
 
 async fn streams_calls_tools_and_outlives_errors(kind: ProviderKind) {
     let mut rig = Rig::new(kind, PermissionMode::Ask).await;
-    let (model, as_requested) = match kind {
-        ProviderKind::Claude => ("claude-haiku-4-5", "claude-haiku-4-5"),
-        ProviderKind::Gemini => ("gemini-2.5-pro", "gemini-2.5-pro"),
-        ProviderKind::Opencode => ("anthropic/claude-haiku-4-5", "claude-haiku-4-5"),
-        _ => ("another-model", "another-model"),
-    };
-    rig.launch.cli.model = Some(model.into());
+    let as_requested = rig.change_model();
     let mut chat = rig.start();
 
     assert_eq!(chat.say("THINK Weighing it up\nTEXT The lamp is lit. 灯 🕯").await, "The lamp is lit. 灯 🕯");
@@ -60,6 +55,9 @@ async fn streams_calls_tools_and_outlives_errors(kind: ProviderKind) {
     assert!(rig.model.last_request().mentions(&long));
     assert_eq!(chat.conversation(), conversation);
     assert!(rig.model.last_request().mentions("The lamp is lit."));
+
+    features::a_checklist_replaces_its_tool_row(&rig, &mut chat).await;
+    features::the_clis_own_commands_answer(&rig, &mut chat).await;
 
     chat.shut_down().await;
     assert!(!rig.launch.scratch.exists());
