@@ -42,16 +42,8 @@ const anthropic = {
       const open = (content_block) => out.event('content_block_start', { index, content_block });
       const add = (delta) => out.event('content_block_delta', { index, delta });
       if (block.type === 'call') {
-        open({
-          type: 'tool_use',
-          id: newId('toolu'),
-          name: block.name,
-          input: {},
-        });
-        add({
-          type: 'input_json_delta',
-          partial_json: JSON.stringify(block.args),
-        });
+        open({ type: 'tool_use', id: newId('toolu'), name: block.name, input: {} });
+        add({ type: 'input_json_delta', partial_json: JSON.stringify(block.args) });
       } else {
         open({ type: block.type, [block.type]: '' });
         await out.play(block, (text) => add({ type: `${block.type}_delta`, [block.type]: text }));
@@ -60,10 +52,7 @@ const anthropic = {
       out.event('content_block_stop', { index });
     }
     const stop_reason = blocks.at(-1).type === 'call' ? 'tool_use' : 'end_turn';
-    out.event('message_delta', {
-      delta: { stop_reason },
-      usage: { output_tokens: 20 },
-    });
+    out.event('message_delta', { delta: { stop_reason }, usage: { output_tokens: 20 } });
     out.event('message_stop', {});
   },
 };
@@ -104,12 +93,7 @@ const openai = {
         });
       const play = (type, position) =>
         out.play(block, (delta) =>
-          out.event(`response.${type}.delta`, {
-            item_id,
-            output_index,
-            [position]: 0,
-            delta,
-          }),
+          out.event(`response.${type}.delta`, { item_id, output_index, [position]: 0, delta }),
         );
       const text = block.deltas?.join('');
       if (block.type === 'call') {
@@ -124,10 +108,7 @@ const openai = {
       } else if (block.type === 'thinking') {
         item('added', { type: 'reasoning', summary: [] });
         await play('reasoning_summary_text', 'summary_index');
-        item('done', {
-          type: 'reasoning',
-          summary: [{ type: 'summary_text', text }],
-        });
+        item('done', { type: 'reasoning', summary: [{ type: 'summary_text', text }] });
       } else {
         item('added', { type: 'message', role: 'assistant', content: [] });
         await play('output_text', 'content_index');
@@ -174,11 +155,7 @@ const gemini = {
     }
     out.data({
       candidates: [{ content: content({ text: '' }), finishReason: 'STOP' }],
-      usageMetadata: {
-        promptTokenCount: 100,
-        candidatesTokenCount: 20,
-        totalTokenCount: 120,
-      },
+      usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 },
     });
   },
 };

@@ -44,10 +44,7 @@ env_key = "SCRIPTED_API_KEY"
     files: {
       '.gemini/settings.json': JSON.stringify({
         model: { name: 'gemini-2.5-flash' },
-        general: {
-          enableAutoUpdate: false,
-          enableAutoUpdateNotification: false,
-        },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
         privacy: { usageStatisticsEnabled: false },
       }),
     },

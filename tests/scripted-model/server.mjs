@@ -87,6 +87,9 @@ export async function startScriptedModel({ script = [], pace = 0 } = {}) {
     const model = body.model ?? /models\/([^:]+):/.exec(path)?.[1];
     const seen = { api: api.name, model, ...api.read(body) };
     requests.push(seen);
+    // Claude tries out a model's name with one call that does not stream.
+    if (api.name === 'anthropic' && !body.stream && seen.tools.length === 0)
+      return sendJson(response, 200, { content: [], usage: { input_tokens: 1, output_tokens: 1 } });
     const { status, blocks } = nextReply(seen, rules);
     if (status) return sendError(response, status, 'The scripted model failed, as asked.');
     await api.stream(blocks, openStream(response, pace), body);
@@ -112,16 +115,10 @@ export async function startScriptedModel({ script = [], pace = 0 } = {}) {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { values } = parseArgs({
-    options: {
-      script: { type: 'string' },
-      pace: { type: 'string', default: '0' },
-    },
+    options: { script: { type: 'string' }, pace: { type: 'string', default: '0' } },
   });
   const script = values.script ? JSON.parse(readFileSync(values.script, 'utf8')) : [];
-  const { url, close } = await startScriptedModel({
-    script,
-    pace: Number(values.pace),
-  });
+  const { url, close } = await startScriptedModel({ script, pace: Number(values.pace) });
   console.log(url);
   process.stdin.on('end', close).resume();
 }

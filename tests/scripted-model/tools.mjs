@@ -84,7 +84,7 @@ const gemini = {
       todos: steps.map(({ text, status }) => ({ description: text, status })),
     }),
   enterPlanMode: () => call('enter_plan_mode', { reason: 'To plan' }),
-  planFile: (request) => `${lastMention(request, /(\/[^\s`]*\/plans)\b/g)}/plan.md`,
+  planFile: () => 'plan.md',
   exitPlanMode: () => call('exit_plan_mode', { plan_filename: 'plan.md' }),
 };
 

@@ -49,6 +49,12 @@ pub(super) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Inv
 
 pub(super) struct Claude {
     cwd: PathBuf,
+    /// With no model chosen, a resumed conversation would keep the one that it last had. So Claude is asked
+    /// for its settings, and then told to use their model. This is the id of that request, until it is answered.
+    settings_request: Option<Value>,
+    model_variable: Option<String>,
+    /// As `initialize` lists them, with what each short name stands for.
+    models: Value,
     /// Asked to resume, and no turn has shown yet that it could.
     resuming: bool,
     /// The message whose text came as deltas, and so must not be shown again when it comes whole.
@@ -65,7 +71,17 @@ pub(super) struct Claude {
 impl Claude {
     pub fn start(launch: &Launch, chat: &mut Chat) -> Self {
         chat.send(initialize());
+        let cli = &launch.cli;
+        let has_model = super::model(cli).is_some() || cli.args.iter().any(|arg| arg.starts_with("--model"));
+        let request =
+            (launch.resume.is_some() && !has_model).then(|| control(json!({"subtype": "get_settings"})));
+        chat.outgoing.extend(request.clone());
+        let variable =
+            environment::variable(&cli.environment, "ANTHROPIC_MODEL").filter(|model| !model.is_empty());
         Self {
+            settings_request: request.map(|request| request["request_id"].clone()),
+            models: Value::Null,
+            model_variable: variable.map(|model| model.to_string_lossy().into()),
             cwd: launch.cwd.clone(),
             resuming: launch.resume.is_some(),
             streamed_message: String::new(),
@@ -161,6 +177,22 @@ impl Claude {
         }
     }
 
+    fn control_response(&mut self, reply: &Value, chat: &mut Chat) {
+        let result = &reply["response"];
+        if result["commands"].is_array() {
+            chat.set_commands(offers::claude_commands(result));
+            self.models = result["models"].clone();
+        }
+        if self.settings_request.take_if(|id| *id == reply["request_id"]).is_some() && result.is_object() {
+            let model = self.model_variable.as_deref().or(result["effective"]["model"].as_str());
+            let model = model.unwrap_or("default");
+            let listed = items(&self.models).iter().find(|listed| listed["value"] == model);
+            if result["applied"]["model"] != listed.map_or(model, |listed| string(&listed["resolvedModel"])) {
+                chat.send(control(json!({"subtype": "set_model", "model": model})));
+            }
+        }
+    }
+
     fn control_request(&self, message: &Value, chat: &mut Chat) {
         let (id, request) = (string(&message["request_id"]), &message["request"]);
         if request["subtype"] == "can_use_tool" {
@@ -211,7 +243,7 @@ impl Claude {
 
 impl Driver for Claude {
     fn is_ready_for(&self, _: &str) -> bool {
-        true
+        self.settings_request.is_none()
     }
 
     fn prompt(&mut self, Message { text, images }: Message, chat: &mut Chat) {
@@ -232,9 +264,7 @@ impl Driver for Claude {
         let from_subagent = message["parent_tool_use_id"].is_string();
         match string(&message["type"]) {
             "control_request" => self.control_request(message, chat),
-            "control_response" if message["response"]["response"]["commands"].is_array() => {
-                chat.set_commands(offers::claude_commands(&message["response"]["response"]));
-            }
+            "control_response" => self.control_response(&message["response"], chat),
             "control_cancel_request" => chat.withdraw(string(&message["request_id"])),
             _ if from_subagent => {}
             "conversation_reset" => self.cleared = true,

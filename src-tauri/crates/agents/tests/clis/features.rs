@@ -20,7 +20,9 @@ pub async fn edits_show_as_diffs(rig: &Rig, chat: &mut Chat) {
         ("EDIT log.txt two => 2", "@@ -1,2 +1,2 @@\n one\n-two\n+2\n"),
         ("WRITE log.txt one", "@@ -1,2 +1 @@\n one\n-2\n"),
     ] {
-        chat.say(&format!("READ log.txt\n{step}")).await;
+        // Claude may refuse to change a file that it has not read.
+        let read = if rig.launch.cli.kind == Claude { "READ log.txt\n" } else { "" };
+        chat.say(&format!("{read}{step}")).await;
         let (call, _, is_error) = chat.last_call();
         assert_eq!((call.kind, call.diff.as_deref(), is_error), (ToolKind::Edit, Some(diff), false));
         assert_eq!(rig.launch.cwd.join(&call.subject), path);

@@ -2,6 +2,7 @@
 
 use sconce_agents::{Event, Exit, terminal_command};
 use sconce_model::agent::{PermissionMode, ProviderKind};
+use serde_json::Value;
 
 use crate::features;
 use crate::rig::Rig;
@@ -51,7 +52,8 @@ async fn resumes_after_a_kill_with_a_new_prompt_and_follows_a_move(kind: Provide
     let mut chat = rig.resume(&conversation, false);
     chat.say("TEXT And again").await;
     let request = rig.model.last_request();
-    assert_eq!(request.model, usual_model);
+    // opencode does not say which model is its usual one.
+    assert_eq!(request.model, if kind == ProviderKind::Opencode { model } else { &usual_model });
     assert!(
         request.mentions("The word is halyard") && request.mentions("From the terminal"),
         "{:#?}",
@@ -83,12 +85,46 @@ async fn carry_on_in_a_terminal(rig: &Rig, conversation: &str) {
         ProviderKind::Gemini => (&["--skip-trust"], "-p"),
         _ => (&[], "-p"),
     };
+    if cli.kind == ProviderKind::Gemini {
+        // Outside ACP it needs a way of logging in to have been chosen.
+        let path = rig.model.home().join(".gemini/settings.json");
+        let mut settings: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        settings["security"]["auth"]["selectedType"] = "gemini-api-key".into();
+        std::fs::write(path, settings.to_string()).unwrap();
+    }
     cli.args = first.iter().map(|arg| arg.to_string()).collect();
     let command = terminal_command(&cli, &rig.launch.cwd, conversation).unwrap();
     let mut shell = tokio::process::Command::new("/bin/sh");
     shell.args(["-c", &format!("{command} {last} {message} </dev/null")]).env_clear().envs(&cli.environment);
     let output = shell.current_dir(&rig.root).output().await.unwrap();
     assert!(output.status.success(), "{command}: {output:?}");
+}
+
+#[tokio::test]
+async fn claude_goes_back_to_the_model_in_its_settings() {
+    let mut rig = Rig::new(ProviderKind::Claude, PermissionMode::Ask).await;
+    std::fs::create_dir(rig.model.home().join(".claude")).unwrap();
+    std::fs::write(rig.model.home().join(".claude/settings.json"), r#"{"model": "claude-sonnet-4-5"}"#)
+        .unwrap();
+    let chosen = rig.change_model();
+    let mut chat = rig.start();
+    chat.say("Hello").await;
+    let conversation = chat.conversation();
+    chat.shut_down().await;
+
+    rig.launch.cli.model = None;
+    let mut chat = rig.resume(&conversation, false);
+    assert_eq!(chat.say("Again").await, "You said: Again");
+    let models: Vec<_> = rig.model.requests().into_iter().map(|request| request.model).collect();
+    assert_eq!(models, [chosen, "claude-sonnet-4-5"]);
+    chat.shut_down().await;
+
+    // Claude tells the model of each change, so there is none when the model is right already.
+    let mut chat = rig.resume(&conversation, false);
+    chat.say("Once more").await;
+    let messages = rig.model.last_request().messages;
+    assert_eq!(messages.iter().filter(|message| message.text.contains("Set model to")).count(), 1);
+    chat.shut_down().await;
 }
 
 async fn an_unknown_conversation_cannot_be_resumed(kind: ProviderKind) {
