@@ -154,6 +154,7 @@ impl Claude {
     fn assistant(&self, message: &Value, chat: &mut Chat) {
         // An API error comes as a message too, and again in the result.
         let is_new_text = message["message"]["id"] != *self.streamed_message && message["error"].is_null();
+        let is_command_output = message["local_command_source"].is_string();
         for block in items(&message["message"]["content"]) {
             match string(&block["type"]) {
                 "tool_use" if block["name"] == "TodoWrite" && block["input"]["todos"].is_array() => {
@@ -165,11 +166,10 @@ impl Claude {
                     &block["input"],
                     &self.cwd,
                 )),
-                "text" if message["local_command_source"].is_string() => {
-                    if !self.compacted {
-                        chat.new_paragraph();
-                        chat.text(&command_output(string(&block["text"])));
-                    }
+                "text" if is_command_output && self.compacted => {}
+                "text" if is_command_output => {
+                    chat.new_paragraph();
+                    chat.text(&command_output(string(&block["text"])));
                 }
                 "text" if is_new_text => chat.text(string(&block["text"])),
                 _ => {}
