@@ -8,6 +8,8 @@ use sconce_model::agent::{
     BackgroundCommand, Decision, PermissionMode, PermissionRequest, PlanStep, ProviderKind, Response,
     SlashCommand, ToolCall,
 };
+use sconce_model::time::Time;
+use sconce_model::usage::Usage;
 use tokio::sync::mpsc;
 
 /// The whole environment of a child. Nothing is inherited besides it.
@@ -119,6 +121,12 @@ pub enum Event {
     Background(Vec<BackgroundCommand>),
     /// The CLI reported that it could not connect to Sconce's tools.
     ToolsUnavailable,
+    /// What this turn alone used. At most once a turn, before its end; never if the CLI reports nothing.
+    Usage(Usage),
+    /// The provider's usage limit or quota stopped this turn, which then ends as [`Outcome::Failed`].
+    LimitReached {
+        resets_at: Option<Time>,
+    },
     TurnEnded(Outcome),
     /// Always the last event, sent once the whole process tree is gone.
     Exited(Exit),

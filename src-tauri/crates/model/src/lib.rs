@@ -25,6 +25,7 @@ pub mod ticket;
 pub mod time;
 pub mod tools;
 pub mod transcript;
+pub mod usage;
 pub mod widget;
 pub mod widget_file;
 pub mod widget_host;

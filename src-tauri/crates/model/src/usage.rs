@@ -1,0 +1,20 @@
+use serde::{Deserialize, Serialize};
+
+/// What an agent's work took from its provider.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// Input that was not read from the cache.
+    pub input_tokens: u64,
+    /// Input that was read from the cache.
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+    /// `None` when the cost is unknown.
+    pub cost_usd: Option<f64>,
+}
+
+impl Usage {
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.cached_tokens).saturating_add(self.output_tokens)
+    }
+}
