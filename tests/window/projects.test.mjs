@@ -88,7 +88,8 @@ windowTest(
     await app.screen.chooseFolder(app.folder('store'));
     await app.choose(app.role('combobox', 'Preset'), 'reviewer');
     await app.choose(app.role('combobox', 'Provider'), 'claude/claude');
-    await app.role('textbox', 'Model').fill('opus');
+    await app.role('combobox', 'Model').click();
+    await app.role('textbox', 'Model id').type('opus\n');
     await app.choose(app.role('combobox', 'Permission mode'), /^Accept edits/);
     await app.role('textbox', 'System prompt addon').fill('Run the tests.');
     await app.role('region', 'meta.json').text('"system_addon": "Run the tests."').visible();
@@ -115,6 +116,13 @@ windowTest(
     };
     assert.deepEqual({ ...saved, ...expected }, saved);
     assert.equal(saved.folder.path, join(app.root, 'store'));
+
+    const provider = app.role('combobox', 'Provider');
+    await app.choose(provider, 'First available');
+    await app.role('combobox', 'Model', { hasText: 'Default model' }).visible();
+    await app.choose(provider, 'claude/claude');
+    await app.role('combobox', 'Model', { hasText: /opus/i }).visible();
+    await app.text('All changes are saved').visible();
 
     const [claude] = await app.invoke('provider_list');
     await app.invoke('provider_save', {

@@ -4,16 +4,14 @@
   interface Props {
     /** Stays below the part that scrolls. */
     footer?: Snippet;
-    /** For two columns. */
-    wide?: boolean;
     children: Snippet;
   }
 
-  let { footer, wide = false, children }: Props = $props();
+  let { footer, children }: Props = $props();
 </script>
 
-<div class="scroller"><div class={['column sections', { wide }]}>{@render children()}</div></div>
-{#if footer}<footer><div class={['column buttons', { wide }]}>{@render footer()}</div></footer>{/if}
+<div class="scroller"><div class="column sections">{@render children()}</div></div>
+{#if footer}<footer><div class="column buttons">{@render footer()}</div></footer>{/if}
 
 <style>
   .scroller {
@@ -32,9 +30,6 @@
   .column {
     max-width: 720px;
     margin: 0 auto;
-  }
-  .wide {
-    max-width: 960px;
   }
   .sections {
     display: grid;

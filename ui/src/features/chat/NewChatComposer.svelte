@@ -1,10 +1,17 @@
 <script lang="ts">
   import { router } from '../../app/router.svelte';
   import { useShared } from '../../app/shared.svelte';
-  import { commands, type NewChat, type ProjectView, type TicketBrief } from '../../bindings';
+  import {
+    commands,
+    type NewChat,
+    type ProjectView,
+    type TicketBrief,
+    type Upload,
+  } from '../../bindings';
   import { Badge } from '../../components';
   import { clip } from '../../lib/text';
   import Composer from './Composer.svelte';
+  import ModelSelect from './ModelSelect.svelte';
   import NoAgentBanner from './NoAgentBanner.svelte';
   import PermissionSelect from './PermissionSelect.svelte';
   import PresetSelect from './PresetSelect.svelte';
@@ -22,7 +29,7 @@
   let { project, ticket, onClearTicket }: Props = $props();
   const { providers } = useShared();
   let composer = $state<Composer>();
-  let chosen = $state<Pick<NewChat, 'provider' | 'preset' | 'permission_mode'>>({});
+  let chosen = $state<Pick<NewChat, 'provider' | 'model' | 'preset' | 'permission_mode'>>({});
 
   // On the board the text stays as the selection changes. A ticket's own page has its own draft.
   const draftKey = $derived(
@@ -30,6 +37,8 @@
   );
   const starting = $derived(startingProvider(providers.value, project.provider));
   const provider = $derived(chosen.provider ?? starting);
+  // The project's model was chosen for its own provider.
+  const model = $derived(chosen.model ?? (provider === project.provider ? project.model : ''));
   const placeholder = $derived(
     ticket
       ? `Start a chat on “${clip(ticket.title, PLACEHOLDER_TITLE_LENGTH)}”`
@@ -40,9 +49,22 @@
     composer?.focus();
   }
 
-  async function start(text: string) {
-    const chat = { ...chosen, text, provider, project: project.id, ticket: ticket?.key.id };
+  async function start(text: string, files: Upload[]) {
+    const chat = {
+      ...chosen,
+      text,
+      files,
+      provider,
+      model,
+      project: project.id,
+      ticket: ticket?.key.id,
+    };
     router.go({ page: 'chat', id: await commands.chatStart(chat) });
+  }
+
+  function chooseProvider(key: string | undefined) {
+    if (key !== provider) chosen.model = null;
+    chosen.provider = key;
   }
 
   function clearTicket() {
@@ -55,7 +77,14 @@
   {#if providers.value && noneReady(providers.value)}
     <NoAgentBanner providers={providers.value} />
   {/if}
-  <Composer bind:this={composer} {draftKey} {placeholder} onsend={start}>
+  <Composer
+    bind:this={composer}
+    {draftKey}
+    {placeholder}
+    {provider}
+    composing={{ type: 'new_chat', id: project.id }}
+    onsend={start}
+  >
     {#snippet header()}
       {#if ticket}
         <div class="ticket">
@@ -77,18 +106,24 @@
     {#snippet controls()}
       <ProviderSelect
         label="Provider"
-        variant="secondary"
+        variant="ghost"
         placeholder={noneReady(providers.value) ? 'No agent' : 'Looking for agents…'}
-        bind:value={() => provider ?? '', (key) => (chosen.provider = key)}
+        bind:value={() => provider ?? '', chooseProvider}
+      />
+      <ModelSelect
+        label="Model"
+        variant="ghost"
+        {provider}
+        bind:value={() => model, (id) => (chosen.model = id)}
       />
       <PresetSelect
         label="Preset"
-        variant="secondary"
+        variant="ghost"
         bind:value={() => chosen.preset ?? project.preset, (name) => (chosen.preset = name)}
       />
       <PermissionSelect
         label="Permissions"
-        variant="secondary"
+        variant="ghost"
         bind:value={
           () => chosen.permission_mode ?? project.permission_mode,
           (mode) => (chosen.permission_mode = mode === project.permission_mode ? null : mode)

@@ -1,17 +1,11 @@
 <script lang="ts">
-  import { attempt } from '../../app/attempt';
-  import { commands, type Answer, type RequestView, type SessionId } from '../../bindings';
-  import { Button } from '../../components';
-  import CodeText from './CodeText.svelte';
-  import { readable } from './tool-wording';
+  import type { RequestView, SessionId } from '../../bindings';
+  import { Answering } from './requests/answering.svelte';
+  import CallRequest from './requests/CallRequest.svelte';
+  import PlanRequest from './requests/PlanRequest.svelte';
+  import QuestionsRequest from './requests/QuestionsRequest.svelte';
 
-  const QUESTIONS = new Map([
-    ['shell', 'Run this command?'],
-    ['edit', 'Make this edit?'],
-    ['read', 'Read this file?'],
-    ['search', 'Run this search?'],
-    ['fetch', 'Fetch this from the web?'],
-  ]);
+  const LABELS = { permission: 'Permission request', questions: 'Question', plan: 'Plan approval' };
 
   interface Props {
     chat: SessionId;
@@ -20,64 +14,38 @@
   }
 
   let { chat, request, folder }: Props = $props();
-  let answering = $state<Answer>();
-  const call = $derived(request.call);
-  const question = $derived(QUESTIONS.get(call.kind) ?? `Use ${call.name}?`);
-  // Whatever decides the call's effect must be on show.
-  const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
-
-  async function answer(decision: Answer, { detail: clicks }: MouseEvent) {
-    // The second half of a double click could land on the next request.
-    if (answering || clicks > 1) return;
-    answering = decision;
-    if (!(await attempt(commands.agentAnswer(chat, request.id, decision)))) answering = undefined;
-  }
+  // The props are renewed with every change to the chat, and these only when they differ.
+  const [chatId, id, callId] = $derived([chat, request.id, request.call.id]);
+  const answering = $derived(new Answering(chatId, id, callId));
+  const ask = $derived(request.ask);
 </script>
 
-<section class="surface" aria-label="Permission request">
-  <h3 aria-live="polite">{question}</h3>
-  {#if call.subject}<CodeText text={call.subject} label="Subject" />{/if}
-  {#if call.diff}
-    <CodeText text={call.diff} label="Changes" diff />
-  {:else if call.input && !subjectSaysAll}
-    <CodeText text={readable(call.input)} label="Input" />
+<section class="surface" aria-label={LABELS[ask.type]}>
+  {#if ask.type === 'questions'}
+    <QuestionsRequest questions={ask.questions} {answering} />
+  {:else if ask.type === 'plan'}
+    <PlanRequest plan={ask.plan} {answering} />
+  {:else}
+    <CallRequest {request} {folder} {answering} />
   {/if}
-  <div class="answers">
-    <Button
-      variant="primary"
-      busy={answering === 'allow'}
-      onclick={(click) => answer('allow', click)}
-    >
-      Allow
-    </Button>
-    <Button busy={answering === 'deny'} onclick={(click) => answer('deny', click)}>Deny</Button>
-    <span class="folder muted">in {folder}</span>
-  </div>
+  {#if answering.problem}<p class="error-text" role="alert">{answering.problem}</p>{/if}
 </section>
 
 <style>
   section {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
-    gap: 8px;
+    gap: 10px;
     padding: 11px 12px;
     border-color: var(--accent);
     border-radius: var(--radius-lg);
     box-shadow: 0 0 0 1px var(--accent);
-  }
-  h3,
-  .folder {
     overflow-wrap: anywhere;
   }
-  .answers {
+  section :global(.answers) {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: 8px;
-  }
-  .folder {
-    margin-left: auto;
-    padding-left: 16px;
-    font-size: var(--text-sm);
-    text-align: right;
   }
 </style>

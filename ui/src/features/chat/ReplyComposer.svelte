@@ -2,13 +2,21 @@
   import Square from '@lucide/svelte/icons/square';
   import { onMount } from 'svelte';
   import { attempt } from '../../app/attempt';
-  import { commands, type ChatEdit, type ChatView, type PermissionMode } from '../../bindings';
+  import {
+    commands,
+    type ChatEdit,
+    type ChatView,
+    type PermissionMode,
+    type Upload,
+  } from '../../bindings';
   import { Button } from '../../components';
   import { isUnderWay } from './activity';
   import Composer from './Composer.svelte';
+  import ModelSelect from './ModelSelect.svelte';
   import PermissionSelect from './PermissionSelect.svelte';
   import PresetSelect from './PresetSelect.svelte';
   import ProviderSelect from './ProviderSelect.svelte';
+  import ChatGrants from './requests/ChatGrants.svelte';
 
   let { chat, onsent }: { chat: ChatView; onsent: () => void } = $props();
   let composer = $state<Composer>();
@@ -23,8 +31,8 @@
 
   onMount(() => composer?.focus());
 
-  async function send(text: string) {
-    await commands.chatSend(chat.id, text, null);
+  async function send(text: string, files: Upload[]) {
+    await commands.chatSend(chat.id, text, files);
     if (changed !== 'preset') changed = undefined;
     onsent();
   }
@@ -50,6 +58,8 @@
   draftKey="chat:{chat.id}"
   placeholder={underWay ? 'Queue the next message' : 'Reply'}
   sendLabel={underWay ? 'Queue' : 'Send'}
+  composing={{ type: 'chat', id: chat.id }}
+  provider={chat.provider}
   onsend={send}
 >
   {#snippet header()}
@@ -67,19 +77,26 @@
   {#snippet controls()}
     <ProviderSelect
       label="Provider"
-      variant="secondary"
+      variant="ghost"
       bind:value={() => chat.provider, (to = chat.provider) => void change({ set: 'provider', to })}
+    />
+    <ModelSelect
+      label="Model"
+      variant="ghost"
+      provider={chat.provider}
+      bind:value={() => chat.model, (to) => void change({ set: 'model', to })}
     />
     <PresetSelect
       label="Preset"
-      variant="secondary"
+      variant="ghost"
       bind:value={() => chat.preset ?? '', (to) => void (to && change({ set: 'preset', to }))}
     />
     <PermissionSelect
       label="Permissions"
-      variant="secondary"
+      variant="ghost"
       bind:value={() => chat.permission_mode ?? chat.project_permission_mode, setPermissions}
     />
+    {#if chat.allowed.length > 0}<ChatGrants {chat} />{/if}
   {/snippet}
   {#snippet actions()}
     {#if underWay}<Button icon={Square} onclick={stop}>Stop</Button>{/if}

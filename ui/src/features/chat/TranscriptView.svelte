@@ -51,8 +51,10 @@
 </script>
 
 <div class="frame">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard has to scroll it) -->
   <div
     bind:this={view}
+    tabindex="0"
     class="view"
     role="log"
     aria-label="Transcript"
@@ -139,6 +141,7 @@
     padding: 0 14px 0 24px;
     overflow: hidden scroll;
     overflow-anchor: none;
+    outline-offset: -2px;
   }
   .content {
     max-width: var(--chat-width);

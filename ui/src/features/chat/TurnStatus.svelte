@@ -12,11 +12,16 @@
   const { pool } = useShared();
   const phase = $derived(chat.activity.state);
   const status = $derived(statusOf(chat.activity));
+  // The plan stays where it first appeared, which a long turn scrolls out of view.
+  const plan = $derived(
+    last?.revision === null ? undefined : last?.blocks.find((block) => block.type === 'plan'),
+  );
+  const step = $derived(plan?.steps.find(({ state }) => state === 'active'));
   const text = $derived.by(() => {
     if (phase === 'unsent') return `The agent has not received ${plural(chat.pending, 'message')}.`;
     if (phase === 'starting') return `Starting ${chat.provider}…`;
     // The running tool has a row of its own.
-    if (phase === 'working') return 'Working…';
+    if (phase === 'working') return step ? `Working… ${step.text}` : 'Working…';
     if (phase !== 'queued' || !pool.value?.cap) return status.text;
     return `${status.text} · ${pool.value.slots_used} of ${plural(pool.value.cap, 'agent')} in use`;
   });
@@ -65,6 +70,7 @@
   }
   span {
     flex: 1;
+    overflow-wrap: anywhere;
   }
   .turn-status :global([data-variant='secondary']) {
     color: var(--text);

@@ -1,4 +1,4 @@
-import type { Activity, ToolBrief } from '../../bindings';
+import type { Activity, RequestView, ToolBrief } from '../../bindings';
 import type { Tone } from '../../components';
 import { toolVerb } from './tool-wording';
 
@@ -13,6 +13,12 @@ function toolText(tool: ToolBrief): string {
   const isPath = tool.kind === 'read' || tool.kind === 'edit';
   const subject = isPath ? tool.subject.split(/[\\/]/).at(-1) : tool.subject;
   return `${toolVerb(tool, false)} ${subject}`.trim();
+}
+
+const waitingFor = (question: boolean) => `Waiting for your ${question ? 'answer' : 'approval'}`;
+
+export function waitingText(requests: RequestView[]): string {
+  return waitingFor(requests[0]?.ask.type === 'questions');
 }
 
 export function statusOf(activity: Activity): Status {
@@ -30,7 +36,7 @@ export function statusOf(activity: Activity): Status {
     case 'working':
       return { tone: 'ok', text: activity.tool ? toolText(activity.tool) : 'Working', pulse: true };
     case 'waiting':
-      return { tone: 'accent', text: 'Waiting for your approval' };
+      return { tone: 'accent', text: waitingFor(activity.question) };
   }
 }
 

@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { noneReady, providerOptions, startingProvider, worthMending } from './providers';
+import {
+  modelOptions,
+  noneReady,
+  providerOptions,
+  startingProvider,
+  worthMending,
+} from './providers';
 
 const view = (key, state, disabled = false) => ({
   key,
@@ -41,4 +47,18 @@ test('advice is for the CLIs that are installed, or else for the first', () => {
   const loggedOut = view('gemini/gemini', 'logged_out');
   expect(worthMending(missing)).toEqual([missing[0]]);
   expect(worthMending([...missing, loggedOut])).toEqual([loggedOut]);
+});
+
+test('any model id can be used, beside those that the CLI names', () => {
+  const models = [
+    { id: 'big-long', label: 'Big, long context' },
+    { id: 'big', label: 'Big' },
+  ];
+  const instance = { provider: { model: '' }, health: { models } };
+  const values = (...rest) => modelOptions(instance, ...rest).map(({ value }) => value);
+  expect(values('')).toEqual(['', 'big-long', 'big']);
+  expect(values('mine')).toEqual(['', 'big-long', 'big', 'mine']);
+  expect(values('', 'big')).toEqual(['big', 'big-long']);
+  expect(values('', ' LONG ')).toEqual(['big-long', 'LONG']);
+  expect(modelOptions(undefined, '').map(({ label }) => label)).toEqual(['Default']);
 });

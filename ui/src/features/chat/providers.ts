@@ -19,6 +19,25 @@ export function providerOptions(providers: ProviderView[] | undefined, saved: st
   return [{ value: saved, label }, ...options];
 }
 
+/** The instance's own model, those that its CLI names, and the saved one, as far as they fit `typed`. */
+export function modelOptions(view: ProviderView | undefined, saved: string, typed = ''): Option[] {
+  const named = (view?.health?.models ?? []).map(({ id, label }) => ({
+    value: id,
+    label: label || id,
+    hint: label && label.toLowerCase() !== id ? id : undefined,
+  }));
+  const known: Option[] = [{ value: '', label: 'Default', hint: view?.provider.model }, ...named];
+  if (!known.some(({ value }) => value === saved)) known.push({ value: saved, label: saved });
+  const id = typed.trim();
+  if (!id) return known;
+  const exact = known.filter(({ value }) => value === id);
+  const near = known.filter(
+    ({ value, label }) =>
+      value !== id && `${label}\n${value}`.toLowerCase().includes(id.toLowerCase()),
+  );
+  return exact.length > 0 ? [...exact, ...near] : [...near, { value: id, label: `Use “${id}”` }];
+}
+
 /** What a new chat runs on, unless the person chooses. `null` leaves it to the engine. */
 export function startingProvider(
   providers: ProviderView[] | undefined,

@@ -15,6 +15,7 @@ test.each([
 test('a status names the file, not its path, and the place in line', () => {
   const tool = { name: 'Edit', kind: 'edit', subject: '/code/shop/src/tax.rs' };
   expect(statusOf({ state: 'working', tool }).text).toBe('Editing tax.rs');
+  expect(statusOf({ state: 'waiting', question: true }).text).toBe('Waiting for your answer');
   expect(statusOf({ state: 'queued', position: 1 }).text).toBe('Queued, next in line');
   expect(statusOf({ state: 'queued', position: 3 }).text).toBe('Queued, number 3 in line');
 });

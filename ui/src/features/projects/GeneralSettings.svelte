@@ -6,6 +6,7 @@
   import { Submission } from '../../app/submission.svelte';
   import { commands, type ProjectView } from '../../bindings';
   import { Button } from '../../components';
+  import ProjectGrants from '../chat/requests/ProjectGrants.svelte';
   import DeleteProject from './DeleteProject.svelte';
   import { ERROR_FIELDS, LABELS, patchOf, valuesOf } from './form';
   import MetaPreview from './MetaPreview.svelte';
@@ -51,6 +52,7 @@
     />
   {/each}
   <ProjectFields {edits} {submission} {project} onsubmit={save} />
+  <ProjectGrants {project} />
   <PinnedChats chats={project.pinned_chats} />
   <MetaPreview id={project.id} {patch} />
   {#if !project.protected}<DeleteProject {project} ondeleted={discard} />{/if}

@@ -15,6 +15,7 @@
     TextArea,
     TextInput,
   } from '../../components';
+  import ModelSelect from '../chat/ModelSelect.svelte';
   import PermissionSelect from '../chat/PermissionSelect.svelte';
   import PresetSelect from '../chat/PresetSelect.svelte';
   import ProviderSelect from '../chat/ProviderSelect.svelte';
@@ -52,9 +53,12 @@
         : undefined),
   );
 
-  // It was chosen for the other provider.
-  function dropSavedModel() {
-    if (!('model' in edits.changed)) values.model = '';
+  // A model belongs to its provider, so the saved one comes back with the saved provider.
+  function chooseProvider(key = '') {
+    if (key === values.provider) return;
+    values.provider = key;
+    if ('provider' in edits.changed) values.model = '';
+    else edits.takeTheirs('model');
   }
 </script>
 
@@ -102,21 +106,19 @@
 
 <Section
   title="Defaults"
-  description="A chat can choose its own preset, provider and permission mode."
+  description="A chat can choose its own preset, provider, model and permission mode."
 >
   <Row label={LABELS.preset} hint="The system prompt." error={submission.errorOf('preset')}>
     <PresetSelect bind:value={values.preset} />
   </Row>
   <Row label={LABELS.provider} hint="The agent CLI." error={submission.errorOf('provider')}>
-    <ProviderSelect bind:value={values.provider} none="First available" onchange={dropSavedModel} />
+    <ProviderSelect bind:value={() => values.provider, chooseProvider} none="First available" />
   </Row>
-  <Row label={LABELS.model} hint="For chats on the provider above.">
-    <TextInput
-      bind:value={values.model}
-      disabled={!values.provider}
-      placeholder={values.provider ? 'The provider’s own' : 'Choose a provider first'}
-      onEnter={onsubmit}
-    />
+  <Row
+    label={LABELS.model}
+    hint={values.provider ? 'For chats on the provider above.' : 'Choose a provider first.'}
+  >
+    <ModelSelect bind:value={values.model} provider={values.provider} disabled={!values.provider} />
   </Row>
   <Row label={LABELS.permission_mode} hint="What agents may do without asking.">
     <PermissionSelect bind:value={values.permission_mode} />

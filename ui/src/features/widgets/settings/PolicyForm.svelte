@@ -45,7 +45,7 @@
   }
 </script>
 
-<FormPage wide>
+<FormPage>
   {#each conflicts as key (key)}
     <ConflictChoice
       subject="“{LABELS[key]}”"
@@ -63,7 +63,9 @@
         {hostError}
       />
     </div>
-    <PolicyPreview {project} shown={preview.value} error={preview.error} />
+    <div class="preview">
+      <PolicyPreview {project} shown={preview.value} error={preview.error} />
+    </div>
   </div>
   {#snippet footer()}
     {#if submission.otherError}
@@ -86,7 +88,7 @@
 <style>
   .columns {
     display: grid;
-    grid-template-columns: minmax(0, 6fr) minmax(0, 5fr);
+    grid-template-columns: repeat(2, minmax(0, 1fr));
     align-items: start;
     gap: 20px;
   }
@@ -94,6 +96,10 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 28px;
+  }
+  .preview {
+    position: sticky;
+    top: 12px;
   }
   p {
     flex: 1;

@@ -1,0 +1,83 @@
+<script lang="ts">
+  import { about } from '../../../app/changes';
+  import { Live } from '../../../app/live.svelte';
+  import { commands, type RequestView } from '../../../bindings';
+  import CodeText from '../CodeText.svelte';
+  import DiffView from '../DiffView.svelte';
+  import { readable } from '../tool-wording';
+  import AnswerButton from './AnswerButton.svelte';
+  import type { Answering } from './answering.svelte';
+  import { grantVerb } from './grants';
+
+  const QUESTIONS = new Map([
+    ['shell', 'Run this command?'],
+    ['edit', 'Make this edit?'],
+    ['read', 'Read this file?'],
+    ['search', 'Run this search?'],
+    ['fetch', 'Fetch this from the web?'],
+  ]);
+
+  interface Props {
+    request: RequestView;
+    folder: string;
+    answering: Answering;
+  }
+
+  let { request, folder, answering }: Props = $props();
+  const id = $props.id();
+  const { call, grant } = $derived(request);
+  const chat = new Live(() => commands.chatGet(answering.chat), about('chats'));
+  // Whatever decides the call's effect must be on show.
+  const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
+</script>
+
+<div class="head">
+  <h3 aria-live="polite">{QUESTIONS.get(call.kind) ?? `Use ${call.name}?`}</h3>
+  <span class="ui-hint">in {folder}</span>
+</div>
+{#if call.subject}<CodeText text={call.subject} label="Subject" />{/if}
+{#if call.diff}
+  <DiffView diff={call.diff} />
+{:else if call.input && !subjectSaysAll}
+  <CodeText text={readable(call.input)} label="Input" />
+{/if}
+<!-- Hidden until the project is known, so that no button moves under the pointer. -->
+<div class="answers" style:visibility={chat.value || chat.error ? undefined : 'hidden'}>
+  <AnswerButton {answering} answer="allow" variant="primary">Allow</AnswerButton>
+  {#if grant}
+    <AnswerButton {answering} answer="allow_in_chat" aria-describedby={id}>
+      Allow for this chat
+    </AnswerButton>
+    {#if chat.value?.project}
+      <AnswerButton {answering} answer="allow_in_project" aria-describedby={id}>
+        Always allow in this project
+      </AnswerButton>
+    {/if}
+  {/if}
+  <AnswerButton {answering} answer="deny">Deny</AnswerButton>
+</div>
+{#if grant}
+  <p {id} class="ui-hint">
+    Allowing it for longer lets the agent
+    {#if grant.kind === 'shell' && grant.subject === call.subject}
+      run this exact command
+    {:else}
+      {grantVerb(grant).toLowerCase()} <code>{grant.subject}</code>
+    {/if}
+    without asking again.
+  </p>
+{/if}
+
+<style>
+  .head {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: baseline;
+    justify-content: space-between;
+    gap: 0 16px;
+  }
+  code {
+    color: var(--text);
+    white-space: pre-wrap;
+  }
+</style>
