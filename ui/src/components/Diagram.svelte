@@ -52,6 +52,10 @@
 {/if}
 
 <style>
+  /* The message quotes arrows, which must read as they are typed. */
+  p {
+    font-variant-ligatures: none;
+  }
   .picture {
     padding: 12px;
     overflow-x: auto;

@@ -95,3 +95,12 @@ test('settled blocks are not read again, unless the text is replaced', () => {
   expect(reader.read('One\n\nTwo\n\nThree\n\nFour')[0]).toBe(first);
   expect(reader.read('Other')).toEqual(read('Other'));
 });
+
+test.each([
+  ['quotes', (depth) => `${'>'.repeat(depth)} a`],
+  ['lists', (depth) => `${'- '.repeat(depth)}a`],
+  ['emphasis', (depth) => `${'**'.repeat(depth)}a${'**'.repeat(depth)}`],
+])('%s that are nested too deep show as their source', (_, nested) => {
+  expect(render(nested(20)).textContent.trim()).toBe('a');
+  expect(render(nested(5000)).querySelector('pre').textContent).toBe(nested(5000));
+});

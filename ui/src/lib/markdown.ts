@@ -1,5 +1,5 @@
 import DOMPurify from 'dompurify';
-import { Marked, type MarkedToken, type Token, type Tokens } from 'marked';
+import { Lexer, Marked, type MarkedToken, type Token, type Tokens, type TokensList } from 'marked';
 import { isExternalLink, webHost } from './links';
 
 export type MarkdownBlock =
@@ -36,6 +36,38 @@ const marked = new Marked({
   },
 });
 
+const DEEPEST = 50;
+
+/** Each level reads its text again, and enough of them overflow the stack. */
+class ShallowLexer extends Lexer {
+  #depth = 0;
+
+  #deeper<T>(read: () => T): T {
+    if (++this.#depth > DEEPEST) throw new RangeError('The text is nested too deep.');
+    const tokens = read();
+    this.#depth--;
+    return tokens;
+  }
+
+  override blockTokens(...args: Parameters<Lexer['blockTokens']>): TokensList {
+    return this.#deeper(() => super.blockTokens(...args) as TokensList);
+  }
+
+  override inlineTokens(...args: Parameters<Lexer['inlineTokens']>): Token[] {
+    return this.#deeper(() => super.inlineTokens(...args));
+  }
+}
+
+/** A text that is nested too deep is one block of code. */
+export function lex(text: string): TokensList {
+  try {
+    return new ShallowLexer(marked.defaults).lex(text);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return Object.assign([{ type: 'code', raw: text, text }], { links: {} });
+  }
+}
+
 const ALLOWED = {
   ALLOWED_TAGS:
     'a br button code del em h1 h2 h3 h4 h5 h6 hr input p span strong table tbody td th thead tr'.split(
@@ -59,7 +91,7 @@ function isClosed({ raw }: Tokens.Code): boolean {
 function blocksOf(tokens: Token[]): MarkdownBlock[] {
   return (tokens as MarkedToken[]).flatMap((token): MarkdownBlock | [] => {
     if (token.type === 'code') {
-      const language = token.lang?.split(/\s/)[0].toLowerCase() ?? '';
+      const language = token.lang?.split(/\s/)[0]?.toLowerCase() ?? '';
       return { type: 'code', language, code: token.text, closed: isClosed(token) };
     }
     if (token.type === 'blockquote') return { type: 'quote', blocks: blocksOf(token.tokens) };
@@ -82,11 +114,11 @@ export class MarkdownReader {
     const text = source.replace(/\r\n?/g, '\n');
     if (this.#definesLinks || !text.startsWith(this.#settledText)) this.#forget();
     const rest = text.slice(this.#settledText.length);
-    const tokens = marked.lexer(rest);
+    const tokens = lex(rest);
 
     // A definition reaches links in every block.
     this.#definesLinks = Object.keys(tokens.links).length > 0;
-    if (this.#definesLinks) return blocksOf(rest === text ? tokens : marked.lexer(text));
+    if (this.#definesLinks) return blocksOf(rest === text ? tokens : lex(text));
 
     // The last block may yet join the one before it, as "2" does a list once its "." comes.
     const gaps = tokens.flatMap((token, place) => (token.type === 'space' ? place + 1 : []));

@@ -1,4 +1,5 @@
-import { Lexer, type Token } from 'marked';
+import type { Token } from 'marked';
+import { lex } from '../../lib/markdown';
 
 export type Fence = { type: 'html'; html: string } | { type: 'htmlfile'; path: string };
 
@@ -18,12 +19,12 @@ function fenceOf(token: Token): Fence | undefined {
 /** Only fences at the top level count: one in a list or a quote is an example. */
 export function widgetFences(markdown: string): Fence[] {
   if (!OPENING.test(markdown)) return [];
-  return Lexer.lex(markdown).flatMap((token) => fenceOf(token) ?? []);
+  return lex(markdown).flatMap((token) => fenceOf(token) ?? []);
 }
 
 export function withoutWidgetFences(markdown: string): string {
   if (!OPENING.test(markdown)) return markdown;
-  return Lexer.lex(markdown)
+  return lex(markdown)
     .map((token) => (fenceOf(token) ? '\n' : token.raw))
     .join('')
     .trimEnd();
