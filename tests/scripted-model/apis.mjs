@@ -1,4 +1,5 @@
-// The three model APIs. `read` turns a request body into `{system, messages, tools}`; `stream` writes a reply.
+// The three model APIs. `read` turns a request body into `{system, messages, tools}`; `stream` writes a reply;
+// `limit` gives its refusal at a usage limit, `{status = 429, headers, body}`.
 // `out` has `event(type, data)`, `data(value)` and `play(block, send)`, which sends a block's deltas.
 import { randomUUID } from 'node:crypto';
 
@@ -27,8 +28,30 @@ const anthropic = {
     ),
   }),
 
-  async stream(blocks, out, body) {
-    const usage = { input_tokens: 100, output_tokens: 1 };
+  limit({ resetsAt, secondsLeft }) {
+    const error = (type, message) => ({ type: 'error', error: { type, message } });
+    if (!resetsAt) {
+      const message = 'You have reached your specified workspace API usage limits.';
+      return { status: 400, body: error('invalid_request_error', message) };
+    }
+    return {
+      headers: {
+        'anthropic-ratelimit-unified-status': 'rejected',
+        'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+        'anthropic-ratelimit-unified-reset': resetsAt,
+        'retry-after': secondsLeft,
+      },
+      body: error('rate_limit_error', "This request would exceed your account's rate limit."),
+    };
+  },
+
+  async stream({ blocks, tokens }, out, body) {
+    const usage = {
+      input_tokens: tokens.input - tokens.written,
+      cache_creation_input_tokens: tokens.written,
+      cache_read_input_tokens: tokens.cached,
+      output_tokens: 1,
+    };
     const message = {
       id: newId('msg'),
       type: 'message',
@@ -52,7 +75,7 @@ const anthropic = {
       out.event('content_block_stop', { index });
     }
     const stop_reason = blocks.at(-1).type === 'call' ? 'tool_use' : 'end_turn';
-    out.event('message_delta', { delta: { stop_reason }, usage: { output_tokens: 20 } });
+    out.event('message_delta', { delta: { stop_reason }, usage: { output_tokens: tokens.output } });
     out.event('message_stop', {});
   },
 };
@@ -81,7 +104,26 @@ const openai = {
     }),
   }),
 
-  async stream(blocks, out) {
+  limit: ({ resetsAt }) => ({
+    headers: resetsAt && {
+      'x-codex-primary-used-percent': 100,
+      'x-codex-primary-window-minutes': 300,
+      'x-codex-primary-reset-at': resetsAt,
+      'x-codex-secondary-used-percent': 40,
+      'x-codex-secondary-window-minutes': 10080,
+      'x-codex-secondary-reset-at': resetsAt + 86400,
+    },
+    body: {
+      error: {
+        type: 'usage_limit_reached',
+        message: 'The usage limit has been reached',
+        plan_type: 'plus',
+        resets_at: resetsAt,
+      },
+    },
+  }),
+
+  async stream({ blocks, tokens }, out) {
     const id = newId('resp');
     out.event('response.created', { response: { id } });
     for (const [output_index, block] of blocks.entries()) {
@@ -119,7 +161,13 @@ const openai = {
         });
       }
     }
-    const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
+    const usage = {
+      input_tokens: tokens.input + tokens.cached,
+      input_tokens_details: { cached_tokens: tokens.cached },
+      output_tokens: tokens.output,
+      output_tokens_details: { reasoning_tokens: tokens.thought },
+      total_tokens: tokens.input + tokens.cached + tokens.output,
+    };
     out.event('response.completed', { response: { id, usage } });
   },
 };
@@ -145,7 +193,26 @@ const gemini = {
     ),
   }),
 
-  async stream(blocks, out) {
+  // With a reset it is a Google account's quota, and without one an API key's for the day.
+  limit({ secondsLeft }) {
+    const refusal = (message, type, fields) => {
+      const details = [{ '@type': `type.googleapis.com/google.rpc.${type}`, ...fields }];
+      return { body: { error: { code: 429, status: 'RESOURCE_EXHAUSTED', message, details } } };
+    };
+    if (!secondsLeft)
+      return refusal('You exceeded your current quota.', 'QuotaFailure', {
+        violations: [{ quotaId: 'GenerateRequestsPerDayPerProjectPerModel' }],
+      });
+    const minutes = Math.floor(secondsLeft / 60);
+    const wait = `${Math.floor(minutes / 60)}h${minutes % 60}m${secondsLeft % 60}s`;
+    return refusal(
+      `You have exhausted your capacity on this model. Your quota will reset after ${wait}.`,
+      'ErrorInfo',
+      { reason: 'QUOTA_EXHAUSTED', domain: 'cloudcode-pa.googleapis.com' },
+    );
+  },
+
+  async stream({ blocks, tokens }, out) {
     const content = (part) => ({ role: 'model', parts: [part] });
     const send = (part) => out.data({ candidates: [{ content: content(part) }] });
     for (const block of blocks) {
@@ -155,7 +222,13 @@ const gemini = {
     }
     out.data({
       candidates: [{ content: content({ text: '' }), finishReason: 'STOP' }],
-      usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 },
+      usageMetadata: {
+        promptTokenCount: tokens.input + tokens.cached,
+        cachedContentTokenCount: tokens.cached,
+        candidatesTokenCount: tokens.output - tokens.thought,
+        thoughtsTokenCount: tokens.thought,
+        totalTokenCount: tokens.input + tokens.cached + tokens.output,
+      },
     });
   },
 };

@@ -2,11 +2,14 @@
 // so nothing here depends on the order of calls. The verbs are listed in server.mjs.
 import { callsOf, TOOL_VERBS } from './tools.mjs';
 
-const STEP = new RegExp(`^(TEXT|THINK|SLOW|FAIL|${TOOL_VERBS.join('|')})(?: (.*))?$`, 's');
+const STEP = new RegExp(
+  `^(TEXT|THINK|SLOW|FAIL|TOKENS|LIMIT|${TOOL_VERBS.join('|')})(?: (.*))?$`,
+  's',
+);
 
 // What Sconce and the CLIs put in the user's messages that the user did not type.
 const NOT_TYPED =
-  /<(earlier-conversation|attached-files|sconce-instructions|system-reminder|task-notification|environment_context|session_context|turn_aborted)>.*?<\/\1>|\[(?:Request interrupted by user|Image: )[^\]]*\]/gs;
+  /<(earlier-conversation|attached-files|sconce-instructions|system-reminder|task-notification|subagent_notification|environment_context|session_context|turn_aborted)>.*?<\/\1>|\[(?:Request interrupted by user|Image: )[^\]]*\]/gs;
 
 const typed = (entry) => (entry.role === 'user' ? entry.text.replace(NOT_TYPED, '').trim() : '');
 
@@ -71,15 +74,31 @@ function block(step, request) {
   return step.call(request) ?? say(`No tool is offered for: ${step.verb} ${step.rest}`);
 }
 
+function tokens(step) {
+  const numbers = (step?.rest ?? '100 0 20').split(' ').map(Number);
+  if (numbers.length < 3 || !numbers.every(Number.isSafeInteger))
+    throw new Error(`TOKENS takes 3 to 5 whole numbers, not: ${step.rest}`);
+  const [input, cached, output, written = 0, thought = 0] = numbers;
+  return { input, cached, output, written, thought };
+}
+
+function limit(rest) {
+  if (rest === '') return {};
+  const resetsAt = Date.parse(rest) / 1000;
+  if (Number.isNaN(resetsAt)) throw new Error(`LIMIT takes an ISO time, not: ${rest}`);
+  const secondsLeft = Math.ceil(resetsAt - Date.now() / 1000);
+  return secondsLeft > 0 ? { resetsAt: Math.ceil(resetsAt), secondsLeft } : undefined;
+}
+
 /**
  * @param request `{messages: [{role: 'user' | 'assistant' | 'tool' | 'system', text}], tools: [{name, namespace?}]}`
- * @returns `{status}` to fail, else `{blocks}`, each `{type: 'text' | 'thinking', deltas, hold?}` or
- *   `{type: 'call', name, namespace?, args}`
+ * @returns `{status, message}` to fail, `{limit: {resetsAt?, secondsLeft?}}`, else `{tokens, blocks}`, each block
+ *   `{type: 'text' | 'thinking', deltas, hold?}` or `{type: 'call', name, namespace?, args}`
  */
 export function nextReply(request, rules) {
   const { messages, tools } = request;
   // Requests for titles and summaries offer no tools.
-  if (tools.length === 0) return { blocks: [say('Scripted title')] };
+  if (tools.length === 0) return { tokens: tokens(), blocks: [say('Scripted title')] };
 
   const start = messages.findLastIndex(isFromUser);
   const since = messages.slice(start + 1);
@@ -88,7 +107,17 @@ export function nextReply(request, rules) {
     groupByCall(stepsFor(start < 0 ? '' : typed(messages[start]), rules))[results.length] ?? [];
 
   const failure = steps.find(({ verb }) => verb === 'FAIL');
-  if (failure) return { status: Number(failure.rest) || 400 };
-  if (steps.length === 0) return { blocks: [say(`The tool said: ${results.at(-1).text}`)] };
-  return { blocks: steps.map((step) => block(step, request)) };
+  if (failure) {
+    const [status, ...words] = failure.rest.split(' ');
+    return { status: Number(status) || 400, message: words.join(' ') };
+  }
+  const limited = steps.find(({ verb }) => verb === 'LIMIT');
+  const reached = limited && limit(limited.rest);
+  if (reached) return { limit: reached };
+  const blocks = steps
+    .filter(({ verb }) => verb !== 'TOKENS' && verb !== 'LIMIT')
+    .map((step) => block(step, request));
+  if (blocks.length === 0)
+    blocks.push(say(results.length > 0 ? `The tool said: ${results.at(-1).text}` : 'Done.'));
+  return { tokens: tokens(steps.find(({ verb }) => verb === 'TOKENS')), blocks };
 }

@@ -17,8 +17,16 @@
 //   PROPOSE markdown      enters plan mode, writes the plan file and asks for approval; \n is a line break
 //                         (Claude, Gemini)
 //   BACKGROUND command    leaves the command running
+//   DELEGATE script       hands the script to a subagent; \n is a line break
 //   SLOW words            says the words, then holds until the CLI hangs up
-//   FAIL [status]         answers with that HTTP error, 400 by default
+//   FAIL [status [words]] answers with that HTTP error, 400 by default
+//   TOKENS input cached output [written [thought]]    what this model call reports, 100 0 20 by default;
+//                         `written` is the part of `input` put in the cache, `thought` the part of `output`
+//   LIMIT [ISO time]      answers with the API's refusal for a usage limit that resets then; once that time has
+//                         passed, the step is skipped. With no time, the limit names no reset and stays.
+//                         Codex and Gemini end the turn and name any reset. Claude with a key names none,
+//                         and it and opencode sit out a reset that is a minute away or less.
+// TOKENS, LIMIT and FAIL belong to the model call that makes the next tool call, else to the turn's last.
 // A script that ends on a tool is followed by "The tool said: <result>". Other lines, and text inside
 // <earlier-conversation>, are ignored. A verb that the CLI has no tool for says "No tool is offered for: …".
 //
@@ -39,8 +47,10 @@ import { parseArgs } from 'node:util';
 import { APIS } from './apis.mjs';
 import { checkRules, nextReply } from './script.mjs';
 
-function sendJson(response, status, body) {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+function sendJson(response, status, body, headers) {
+  response
+    .writeHead(status, { 'content-type': 'application/json', ...headers })
+    .end(JSON.stringify(body));
 }
 
 function sendError(response, status, message) {
@@ -90,9 +100,14 @@ export async function startScriptedModel({ script = [], pace = 0 } = {}) {
     // Claude tries out a model's name with one call that does not stream.
     if (api.name === 'anthropic' && !body.stream && seen.tools.length === 0)
       return sendJson(response, 200, { content: [], usage: { input_tokens: 1, output_tokens: 1 } });
-    const { status, blocks } = nextReply(seen, rules);
-    if (status) return sendError(response, status, 'The scripted model failed, as asked.');
-    await api.stream(blocks, openStream(response, pace), body);
+    const { status, message, limit, ...reply } = nextReply(seen, rules);
+    if (limit) {
+      const refusal = api.limit(limit);
+      return sendJson(response, refusal.status ?? 429, refusal.body, refusal.headers);
+    }
+    if (status)
+      return sendError(response, status, message || 'The scripted model failed, as asked.');
+    await api.stream(reply, openStream(response, pace), body);
     response.end();
   }
 

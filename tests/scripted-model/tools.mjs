@@ -37,6 +37,13 @@ const claude = {
       })),
     }),
   ask: (questions) => call('AskUserQuestion', { questions }),
+  delegate: (prompt) =>
+    call('Agent', {
+      description: 'Help out',
+      prompt,
+      subagent_type: 'general-purpose',
+      run_in_background: false,
+    }),
   enterPlanMode: () => call('EnterPlanMode', {}),
   planFile: (request) => lastMention(request, /(\/\S*\/plans\/[\w-]+\.md)/g),
   exitPlanMode: () => call('ExitPlanMode', {}),
@@ -45,6 +52,7 @@ const claude = {
 const codex = {
   shell: (cmd, background) =>
     call('exec_command', { cmd, yield_time_ms: background ? 250 : 30000 }),
+  delegate: (message) => call('spawn_agent', { message }, 'multi_agent_v1'),
   read: (path) => call('exec_command', { cmd: `cat '${path}'` }),
   write: (path, content) => patch(`Add File: ${path}`, marked('+', content)),
   edit: (path, before, after) =>
@@ -83,6 +91,7 @@ const gemini = {
     call('write_todos', {
       todos: steps.map(({ text, status }) => ({ description: text, status })),
     }),
+  delegate: (prompt) => call('invoke_agent', { agent_name: 'generalist', prompt }),
   enterPlanMode: () => call('enter_plan_mode', { reason: 'To plan' }),
   planFile: () => 'plan.md',
   exitPlanMode: () => call('exit_plan_mode', { plan_filename: 'plan.md' }),
@@ -94,6 +103,7 @@ const opencode = {
       command: background ? `(${command}) >/dev/null 2>&1 &` : command,
       description: 'Run a command',
     }),
+  delegate: (prompt) => call('task', { description: 'Help out', prompt, subagent_type: 'general' }),
   read: (filePath) => call('read', { filePath }),
   write: (filePath, content) => call('write', { filePath, content: `${content}\n` }),
   edit: (filePath, oldString, newString) => call('edit', { filePath, oldString, newString }),
@@ -155,6 +165,7 @@ const VERBS = {
   EDIT: [edit],
   PLAN: [(rest, cli) => cli.plan?.(split(rest, '|').map(planStep))],
   ASK: [(rest, cli) => cli.ask?.(split(rest, '&&').map(question))],
+  DELEGATE: [(rest, cli) => cli.delegate?.(rest.replaceAll('\\n', '\n'))],
   PROPOSE: [
     (_, cli) => cli.enterPlanMode?.(),
     (rest, cli, request) => cli.write(cli.planFile(request), rest.replaceAll('\\n', '\n')),

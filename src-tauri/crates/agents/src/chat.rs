@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use sconce_model::agent::{
     Ask, BackgroundCommand, Decision, PermissionRequest, PlanStep, Response, SlashCommand, ToolCall,
 };
+use sconce_model::usage::Usage;
 use serde_json::Value;
 
+use crate::limit::Limit;
 use crate::permissions::Permissions;
 use crate::{Event, Exit, Outcome};
 
@@ -29,6 +31,10 @@ pub(crate) struct Chat {
     pub awaiting_turn: bool,
     pub interrupting: bool,
     pub permissions: Permissions,
+    /// The limit that this turn ends on, whatever the CLI then calls its end.
+    pub limit: Option<Limit>,
+    /// Not reported yet. What a subagent uses between turns waits here for the next one.
+    usage: Option<Usage>,
     in_turn: bool,
     mid_text: bool,
     tools_unavailable: bool,
@@ -46,6 +52,8 @@ impl Chat {
             awaiting_turn: false,
             interrupting: false,
             permissions,
+            limit: None,
+            usage: None,
             in_turn: false,
             mid_text: false,
             tools_unavailable: false,
@@ -84,7 +92,8 @@ impl Chat {
     }
 
     pub fn end_turn(&mut self, outcome: Outcome) {
-        if !std::mem::take(&mut self.in_turn) {
+        let limit = self.limit.take();
+        if !self.in_turn {
             return;
         }
         for question in std::mem::take(&mut self.questions).into_values() {
@@ -97,9 +106,37 @@ impl Chat {
                 is_error: true,
             });
         }
+        self.report_usage();
+        self.in_turn = false;
         // The CLIs report an interrupt variously as an error or as success.
-        let outcome = if std::mem::take(&mut self.interrupting) { Outcome::Interrupted } else { outcome };
+        let outcome = if std::mem::take(&mut self.interrupting) {
+            Outcome::Interrupted
+        } else if let Some(Limit { resets_at, sentence }) = limit {
+            self.emit(Event::LimitReached { resets_at });
+            Outcome::Failed(sentence)
+        } else {
+            outcome
+        };
         self.emit(Event::TurnEnded(outcome));
+    }
+
+    /// If one part has no price, the whole has none. A price of 0 is how CLIs say that they know none.
+    pub fn add_usage(&mut self, parts: impl IntoIterator<Item = Usage>) {
+        for part in parts.into_iter().filter(|part| part.tokens() > 0) {
+            let sum = self.usage.get_or_insert(Usage { cost_usd: Some(0.0), ..Usage::default() });
+            sum.input_tokens = sum.input_tokens.saturating_add(part.input_tokens);
+            sum.cached_tokens = sum.cached_tokens.saturating_add(part.cached_tokens);
+            sum.output_tokens = sum.output_tokens.saturating_add(part.output_tokens);
+            sum.cost_usd = sum.cost_usd.zip(part.cost_usd.filter(|cost| *cost > 0.0)).map(|(a, b)| a + b);
+        }
+    }
+
+    pub fn report_usage(&mut self) {
+        if let Some(mut usage) = self.usage.take_if(|_| self.in_turn) {
+            // Drops the noise that sums and differences of floats leave.
+            usage.cost_usd = usage.cost_usd.map(|cost| (cost * 1e9).round() / 1e9);
+            self.emit(Event::Usage(usage));
+        }
     }
 
     /// While they are unavailable, each turn says so once.

@@ -121,7 +121,8 @@ pub enum Event {
     Background(Vec<BackgroundCommand>),
     /// The CLI reported that it could not connect to Sconce's tools.
     ToolsUnavailable,
-    /// What this turn alone used. At most once a turn, before its end; never if the CLI reports nothing.
+    /// What this turn alone used. At most once a turn, before its end or the exit that cuts it short.
+    /// Not sent if the CLI reports nothing.
     Usage(Usage),
     /// The provider's usage limit or quota stopped this turn, which then ends as [`Outcome::Failed`].
     LimitReached {

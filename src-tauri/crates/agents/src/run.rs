@@ -27,6 +27,7 @@ pub fn spawn(launch: Launch) -> Agent {
     tokio::spawn(async move {
         let mut chat = Chat::new(Permissions::new(launch.permissions, &launch.cwd));
         let (Ok(exit) | Err(exit)) = run(&launch, &mut chat, command_receiver, &event_sender).await;
+        chat.report_usage();
         for event in chat.events.into_iter().chain([Event::Exited(exit)]) {
             event_sender.send(event).await.ok();
         }

@@ -101,6 +101,16 @@ impl ScriptedModel {
         Cli { kind, binary: Some(binary), args, model: None, environment }
     }
 
+    /// Gives Claude a made-up subscription in place of its key. Only then does it say when a `LIMIT` resets.
+    pub fn subscribe(&self, claude: &mut Cli) {
+        let environment = &mut claude.environment;
+        environment.remove(std::ffi::OsStr::new("ANTHROPIC_API_KEY"));
+        environment.insert("CLAUDE_CODE_OAUTH_TOKEN".into(), "made-up-token".into());
+        // Anything that it asks about the account ends at this server, which refuses to be a proxy.
+        environment.insert("HTTPS_PROXY".into(), self.url.as_str().into());
+        environment.insert("NO_PROXY".into(), "127.0.0.1".into());
+    }
+
     /// The calls so far, oldest first, without the CLIs' side requests for titles.
     pub fn requests(&self) -> Vec<ModelRequest> {
         let all: Vec<ModelRequest> = serde_json::from_str(&self.control("GET", "requests", "")).unwrap();

@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use sconce_model::agent::{BackgroundCommand, ProviderKind, Response, SlashCommand, ToolKind};
+use sconce_model::time::Time;
 use serde_json::{Value, json};
 
 use super::acp_tools::Report;
+use super::meters::{self, AcpMeter};
 use super::{Driver, SERVER};
 use crate::attachments::Message;
 use crate::chat::{Chat, Question};
+use crate::limit::{self, Limit};
 use crate::process::branch::Branch;
 use crate::program::Program;
 use crate::rpc::{self, Calls, Incoming};
@@ -52,6 +55,7 @@ pub(super) struct Acp {
     unsent_feedback: Option<String>,
     reports: HashMap<String, Report>,
     background: HashMap<String, Branch>,
+    meter: AcpMeter,
 }
 
 impl Acp {
@@ -72,6 +76,7 @@ impl Acp {
             unsent_feedback: None,
             reports: HashMap::new(),
             background: HashMap::new(),
+            meter: AcpMeter::new(launch.cli.kind, launch.resume.is_some()),
         }
     }
 
@@ -127,6 +132,13 @@ impl Acp {
             (Purpose::SetModel, Ok(_)) => self.ready = true,
             (Purpose::Prompt, reply) => {
                 self.reports.clear();
+                chat.add_usage(self.meter.read(reply.unwrap_or(&Value::Null)));
+                if let Err(error) = reply {
+                    let sentence = text::error_message(error);
+                    if error["code"] == 429 || limit::is_named_in(&sentence) {
+                        chat.limit.get_or_insert(Limit::new(&sentence, None));
+                    }
+                }
                 if let Some(feedback) =
                     self.unsent_feedback.take().filter(|_| reply.is_ok() && !chat.interrupting)
                 {
@@ -173,11 +185,23 @@ impl Acp {
             _ if !chat.in_turn() => {}
             // Gemini's note to the client that it began or ended planning.
             "agent_message_chunk" if string(&update["content"]["text"]).starts_with("[MODE_UPDATE] ") => {}
+            "usage_update" => self.meter.update(update),
             "plan" => chat.plan(text::steps(&update["entries"], "content")),
             "agent_message_chunk" => chat.text(string(&update["content"]["text"])),
             "agent_thought_chunk" => chat.thinking(string(&update["content"]["text"])),
             "tool_call" | "tool_call_update" => self.tool_update(update, chat),
             _ => {}
+        }
+    }
+
+    /// opencode would wait in silence for as long as the provider asks, even for days.
+    fn stop_long_wait(&mut self, retry: &Value, chat: &mut Chat) {
+        let retry_at = retry["next"].as_i64().and_then(Time::from_timestamp_millis);
+        if chat.in_turn()
+            && let Some(limit) = Limit::if_long_wait(string(&retry["message"]), retry_at)
+        {
+            chat.limit = Some(limit);
+            self.interrupt(chat);
         }
     }
 
@@ -277,6 +301,13 @@ impl Driver for Acp {
                 if params["sessionId"] == *self.session {
                     self.update(&params["update"], chat);
                 }
+            }
+            // These two come from `opencode_plugin.js`, for subagents too.
+            Some(Incoming::Notification { method: "_sconce/step", params }) => {
+                chat.add_usage([meters::opencode_step(params)]);
+            }
+            Some(Incoming::Notification { method: "_sconce/retry", params }) => {
+                self.stop_long_wait(params, chat)
             }
             Some(Incoming::Request { id, method: "session/request_permission", params }) => {
                 let question = self.report(&params["toolCall"]).question(id, items(&params["options"]));

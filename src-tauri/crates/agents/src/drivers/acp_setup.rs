@@ -6,10 +6,10 @@ use sconce_model::agent::{PermissionMode, ProviderKind};
 use serde_json::{Value, json};
 
 use super::SERVER;
-use crate::environment;
 use crate::process::Invocation;
 use crate::scratch::Scratch;
 use crate::text::{self, items};
+use crate::{Environment, environment};
 
 pub(crate) fn configure(
     kind: ProviderKind,
@@ -34,10 +34,17 @@ pub(crate) fn configure(
         ProviderKind::Opencode => {
             const CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
             let prompt = scratch.write("prompt.md", system_prompt)?;
+            let plugin = scratch.write("plugin.js", include_str!("opencode_plugin.js"))?;
             let given = environment::variable(&invocation.environment, CONFIG).unwrap_or_default();
-            let config = opencode_config(&given.to_string_lossy(), &prompt.to_string_lossy(), permissions);
+            let config = opencode_config(
+                &given.to_string_lossy(),
+                &prompt.to_string_lossy(),
+                &plugin.to_string_lossy(),
+                permissions,
+            );
             invocation.add(["acp"]);
             environment::set(&mut invocation.environment, CONFIG, config.to_string());
+            lend_npm_settings(&mut invocation.environment);
             // It also serves an HTTP API on loopback, open to every local user unless it has a password.
             let password = uuid::Uuid::new_v4().to_string();
             environment::set(&mut invocation.environment, "OPENCODE_SERVER_PASSWORD", password);
@@ -47,10 +54,25 @@ pub(crate) fn configure(
     Ok(())
 }
 
+/// With any plugin, opencode first tries to install a package, for minutes if npm's registry is out of reach.
+/// The plugin then takes these settings back, so that the agent's commands do not get them.
+fn lend_npm_settings(variables: &mut Environment) {
+    let mut lent = Vec::new();
+    for (name, value) in [("npm_config_fetch_retries", "0"), ("npm_config_fetch_timeout", "20000")] {
+        if environment::variable(variables, name).is_none() {
+            environment::set(variables, name, value);
+            lent.push(name);
+        }
+    }
+    environment::set(variables, "SCONCE_LENT", lent.join(" "));
+}
+
 /// Adds to the configuration that the user may have put in the same variable.
-fn opencode_config(given: &str, prompt_file: &str, permissions: PermissionMode) -> Value {
+fn opencode_config(given: &str, prompt_file: &str, plugin_file: &str, permissions: PermissionMode) -> Value {
     let mut config = Value::Object(serde_json::from_str(given).unwrap_or_default());
-    config["instructions"] = [items(&config["instructions"]), &[prompt_file.into()]].concat().into();
+    for (list, file) in [("instructions", prompt_file), ("plugin", plugin_file)] {
+        config[list] = [items(&config[list]), &[file.into()]].concat().into();
+    }
     if !config["permission"].is_object() {
         config["permission"] = config["permission"].as_str().map_or(json!({}), |rule| json!({"*": rule}));
     }
@@ -71,12 +93,14 @@ mod tests {
 
     #[test]
     fn the_users_inline_opencode_configuration_survives() {
-        let given = r#"{"model": "a/b", "instructions": ["mine.md"], "permission": "allow"}"#;
+        let given =
+            r#"{"model": "a/b", "instructions": ["mine.md"], "plugin": ["mine"], "permission": "allow"}"#;
         let expected = json!({
             "model": "a/b",
             "instructions": ["mine.md", "prompt.md"],
+            "plugin": ["mine", "plugin.js"],
             "permission": {"*": "allow", "sconce_*": "allow", "bash": "ask", "edit": "ask", "webfetch": "ask"},
         });
-        assert_eq!(opencode_config(given, "prompt.md", PermissionMode::Ask), expected);
+        assert_eq!(opencode_config(given, "prompt.md", "plugin.js", PermissionMode::Ask), expected);
     }
 }

@@ -5,11 +5,14 @@ use std::io;
 use std::path::PathBuf;
 
 use sconce_model::agent::{BackgroundCommand, ProviderKind, Response};
+use sconce_model::time::Time;
 use serde_json::{Value, json};
 
+use super::meters::ClaudeMeter;
 use super::{Driver, SERVER, claude_tools};
 use crate::attachments::Message;
 use crate::chat::{Chat, Question};
+use crate::limit::{self, Limit};
 use crate::process::Invocation;
 use crate::program::Program;
 use crate::scratch::Scratch;
@@ -52,6 +55,11 @@ pub(super) struct Claude {
     /// With no model chosen, a resumed conversation would keep the one that it last had. So Claude is asked
     /// for its settings, and then told to use their model. This is the id of that request, until it is answered.
     settings_request: Option<Value>,
+    /// Its totals may or may not carry over a resume, so it is asked for them. As `settings_request`.
+    totals_request: Option<Value>,
+    meter: ClaudeMeter,
+    /// It tells a subscriber this only when it changes.
+    limit_resets_at: Option<Time>,
     model_variable: Option<String>,
     /// As `initialize` lists them, with what each short name stands for.
     models: Value,
@@ -76,10 +84,16 @@ impl Claude {
         let request =
             (launch.resume.is_some() && !has_model).then(|| control(json!({"subtype": "get_settings"})));
         chat.outgoing.extend(request.clone());
+        let totals_request =
+            launch.resume.as_ref().map(|_| control(json!({"subtype": "get_usage", "skip_behaviors": true})));
+        chat.outgoing.extend(totals_request.clone());
         let variable =
             environment::variable(&cli.environment, "ANTHROPIC_MODEL").filter(|model| !model.is_empty());
         Self {
             settings_request: request.map(|request| request["request_id"].clone()),
+            totals_request: totals_request.map(|request| request["request_id"].clone()),
+            meter: ClaudeMeter::new(launch.resume.is_some()),
+            limit_resets_at: None,
             models: Value::Null,
             model_variable: variable.map(|model| model.to_string_lossy().into()),
             cwd: launch.cwd.clone(),
@@ -183,6 +197,9 @@ impl Claude {
             chat.set_commands(offers::claude_commands(result));
             self.models = result["models"].clone();
         }
+        if self.totals_request.take_if(|id| *id == reply["request_id"]).is_some() {
+            self.meter.start_from(&result["session"]["model_usage"]);
+        }
         if self.settings_request.take_if(|id| *id == reply["request_id"]).is_some() && result.is_object() {
             let model = self.model_variable.as_deref().or(result["effective"]["model"].as_str());
             let model = model.unwrap_or("default");
@@ -211,6 +228,7 @@ impl Claude {
         let login_refused = std::mem::take(&mut self.login_refused);
         let cleared = std::mem::take(&mut self.cleared);
         self.compacted = false;
+        chat.add_usage(self.meter.read(message));
         if message["is_error"] != true {
             // A command that it handles by itself may come with no `init`.
             if chat.awaiting_turn {
@@ -232,6 +250,11 @@ impl Claude {
             text::error_message(&reason.into())
         };
         if chat.in_turn() {
+            if message["api_error_status"] == 429 {
+                chat.limit = Some(Limit::new(&sentence, self.limit_resets_at));
+            } else if limit::is_named_in(&sentence) {
+                chat.limit = Some(Limit::new(&sentence, None));
+            }
             chat.end_turn(Outcome::Failed(sentence));
         } else if self.resuming {
             chat.exit = Some(Exit::CannotResume);
@@ -243,7 +266,7 @@ impl Claude {
 
 impl Driver for Claude {
     fn is_ready_for(&self, _: &str) -> bool {
-        self.settings_request.is_none()
+        self.settings_request.is_none() && self.totals_request.is_none()
     }
 
     fn prompt(&mut self, Message { text, images }: Message, chat: &mut Chat) {
@@ -267,7 +290,12 @@ impl Driver for Claude {
             "control_response" => self.control_response(&message["response"], chat),
             "control_cancel_request" => chat.withdraw(string(&message["request_id"])),
             _ if from_subagent => {}
-            "conversation_reset" => self.cleared = true,
+            "conversation_reset" => (self.cleared, self.meter) = (true, ClaudeMeter::new(false)),
+            "rate_limit_event" => {
+                let info = &message["rate_limit_info"];
+                self.limit_resets_at =
+                    limit::unix_time(&info["resetsAt"]).filter(|_| info["status"] == "rejected");
+            }
             "system" => self.system(message, chat),
             "stream_event" => self.stream_event(&message["event"], chat),
             "assistant" => self.assistant(message, chat),

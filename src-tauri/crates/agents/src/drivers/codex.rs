@@ -3,12 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use sconce_model::agent::{Ask, BackgroundCommand, ProviderKind, Response, SlashCommand};
+use sconce_model::time::Time;
 use serde_json::{Value, json};
 
 use super::codex_items::{self, SPARE_SERVER, is_our_server};
+use super::meters::CodexMeter;
 use super::{Driver, SERVER};
 use crate::attachments::Message;
 use crate::chat::{Chat, Question};
+use crate::limit::{self, Limit};
 use crate::program::Program;
 use crate::rpc::{self, Calls, Incoming};
 use crate::text::{self, items, string};
@@ -57,6 +60,8 @@ pub(super) struct Codex {
     streamed_items: HashSet<String>,
     /// The handle that stops each background command, by item id.
     processes: HashMap<String, Value>,
+    meter: CodexMeter,
+    limit_resets_at: Option<Time>,
 }
 
 impl Codex {
@@ -75,6 +80,8 @@ impl Codex {
             open_items: HashMap::new(),
             streamed_items: HashSet::new(),
             processes: HashMap::new(),
+            meter: CodexMeter::default(),
+            limit_resets_at: None,
         }
     }
 
@@ -191,6 +198,9 @@ impl Codex {
         match method {
             "item/started" => _ = self.open_items.insert(item_id.into(), item.clone()),
             "item/completed" => _ = self.open_items.remove(item_id),
+            "turn/started" => self.meter.turn_started(params),
+            "thread/tokenUsage/updated" => chat.add_usage(self.meter.read(params)),
+            "account/rateLimits/updated" => self.limit_resets_at = last_reset(&params["rateLimits"]),
             "serverRequest/resolved" => {
                 let request = params["requestId"].to_string();
                 chat.withdraw(&request);
@@ -234,8 +244,14 @@ impl Codex {
             }
             "turn/completed" => {
                 self.turn = None;
-                let purpose = Purpose::ListCommands(outcome(&params["turn"]));
-                self.call(purpose, "thread/backgroundTerminals/list", json!({}), chat);
+                let outcome = outcome(&params["turn"]);
+                if let Outcome::Failed(sentence) = &outcome
+                    && (params["turn"]["error"]["codexErrorInfo"] == "usageLimitExceeded"
+                        || limit::is_named_in(sentence))
+                {
+                    chat.limit = Some(Limit::new(sentence, self.limit_resets_at));
+                }
+                self.call(Purpose::ListCommands(outcome), "thread/backgroundTerminals/list", json!({}), chat);
             }
             _ => {}
         }
@@ -323,6 +339,13 @@ fn outcome(turn: &Value) -> Outcome {
         "failed" => Outcome::Failed(text::error_message(error)),
         _ => Outcome::Completed,
     }
+}
+
+/// Work can go on once every window that is used up has reset.
+fn last_reset(limits: &Value) -> Option<Time> {
+    let windows = [&limits["primary"], &limits["secondary"]].into_iter();
+    let used_up = windows.filter(|window| window["usedPercent"].as_f64() >= Some(100.0));
+    used_up.filter_map(|window| limit::unix_time(&window["resetsAt"])).max()
 }
 
 fn refusal(error: &Value) -> String {

@@ -7,6 +7,7 @@ pub(crate) mod claude;
 mod claude_tools;
 pub(crate) mod codex;
 mod codex_items;
+mod meters;
 
 use std::io;
 use std::path::Path;

@@ -25,3 +25,4 @@ mod resuming;
 mod rig;
 mod tool_server;
 mod turns;
+mod usage;

@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::tool_server::{self, Notes};
 
-const PATIENCE: Duration = Duration::from_secs(150);
+pub const PATIENCE: Duration = Duration::from_secs(150);
 
 pub struct Rig {
     pub model: ScriptedModel,
