@@ -64,10 +64,7 @@
   }
 
   function onpaste(event: ClipboardEvent) {
-    // Cells and slides come with a picture of themselves, but their text is what is meant.
-    if (!event.clipboardData || event.clipboardData.getData('text/plain')) return;
-    event.preventDefault();
-    attach(pastedFiles(event.clipboardData));
+    if (!event.clipboardData?.getData('text/plain')) attach(pastedFiles(event));
   }
 
   function remove(file: Upload) {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Square from '@lucide/svelte/icons/square';
+  import CircleStop from '@lucide/svelte/icons/circle-stop';
   import { onMount } from 'svelte';
   import { attempt } from '../../app/attempt';
   import {
@@ -99,7 +99,7 @@
     {#if chat.allowed.length > 0}<ChatGrants {chat} />{/if}
   {/snippet}
   {#snippet actions()}
-    {#if underWay}<Button icon={Square} onclick={stop}>Stop</Button>{/if}
+    {#if underWay}<Button icon={CircleStop} onclick={stop}>Stop</Button>{/if}
   {/snippet}
 </Composer>
 

@@ -24,7 +24,7 @@
   /** `folder` is where the agent runs, as people see it. */
   let { chat, folder }: { chat: ChatView; folder: string } = $props();
   const transcript = new Transcript(untrack(() => chat.id));
-  const follower = new Follower();
+  const follower = new Follower(browsed);
   provideRowMemory(new RowMemory());
   let view = $state<HTMLElement>();
   // After a failure only the button loads more, so that scrolling does not repeat the error.
@@ -45,8 +45,8 @@
     loadsOnScroll = await transcript.loadEarlier();
   }
 
-  function scrolled(offset: number) {
-    if (loadsOnScroll && !follower.following && offset < LOAD_WITHIN_PX) void loadEarlier();
+  function browsed(top: number) {
+    if (loadsOnScroll && top < LOAD_WITHIN_PX) void loadEarlier();
   }
 </script>
 
@@ -78,7 +78,6 @@
           startMargin={TOP_PX}
           bufferSize={DRAWN_BEYOND_PX}
           itemSize={80}
-          onscroll={scrolled}
         >
           {#snippet children(row)}
             {const turn = $derived(row.turn)}

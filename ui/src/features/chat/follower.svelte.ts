@@ -13,11 +13,19 @@ export class Follower {
   #view: HTMLElement | undefined;
   #last = { top: 0, range: 0 };
   #wheeledUp = false;
+  readonly #onbrowse: (top: number) => void;
+
+  /** `onbrowse` hears of each scroll away from the end. */
+  constructor(onbrowse: (top: number) => void) {
+    this.#onbrowse = onbrowse;
+  }
 
   /** For the scrolling element, whose one child holds the content. */
   readonly attach: Attachment<HTMLElement> = (view) => {
     this.#view = view;
     const sizes = new ResizeObserver(() => {
+      // A widget that grows as the person uses it must stay under their pointer.
+      if (document.activeElement?.matches('iframe')) this.following = false;
       this.#notePlace(view);
       if (this.following) this.toEnd();
     });
@@ -25,7 +33,7 @@ export class Follower {
 
     const listeners = new AbortController();
     const options = { signal: listeners.signal, passive: true };
-    view.addEventListener('scroll', () => this.#notePlace(view), options);
+    view.addEventListener('scroll', () => this.#noteScroll(view), options);
     view.addEventListener('wheel', ({ deltaY }) => (this.#wheeledUp = deltaY < 0), options);
     view.addEventListener('click', (click) => this.#noteClick(click), options);
     return () => {
@@ -52,8 +60,14 @@ export class Follower {
     this.#last = now;
   }
 
-  /** A row that the person opens must stay where it is. */
+  #noteScroll(view: HTMLElement): void {
+    this.#notePlace(view);
+    if (!this.following) this.#onbrowse(view.scrollTop);
+  }
+
+  /** A row, a file or a source that the person opens must stay where it is. */
   #noteClick({ target }: MouseEvent): void {
-    if (target instanceof Element && target.closest('summary')) this.following = false;
+    if (target instanceof Element && target.closest('summary, [aria-pressed]'))
+      this.following = false;
   }
 }

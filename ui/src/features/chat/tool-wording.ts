@@ -41,6 +41,14 @@ export function withinFolder(path: string, folder: string): string {
   return isInside ? path.slice(folder.length + 1) : path;
 }
 
+/** Spells out the characters that hide or reorder text, so that a request reads as it will run. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?!\t|\r?\n|\r$)[\p{Cc}\p{Bidi_Control}]/gu,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 function jsonObject(text: string): Record<string, unknown> {
   try {
     return Object(JSON.parse(text));

@@ -18,8 +18,29 @@ async function filesOfItem(item: ClipboardItem): Promise<FileSource[]> {
   return [new File([await item.getType(type)], `Pasted image.${type.slice('image/'.length)}`)];
 }
 
-/** WebKitGTK leaves images and files out of the paste event, but gives them when asked during it. */
-export async function pastedFiles(pasted: DataTransfer): Promise<FileSource[]> {
-  if (pasted.files.length > 0) return [...pasted.files];
-  return (await Promise.all((await navigator.clipboard.read()).map(filesOfItem))).flat();
+/** Whether the paste under way inserts text. If it has none, it leaves the selection alone. */
+async function insertsText(): Promise<boolean> {
+  let hasText = false;
+  const note = (event: InputEvent) => {
+    hasText = Boolean(event.data);
+    if (!hasText) event.preventDefault();
+  };
+  window.addEventListener('beforeinput', note);
+  await new Promise((resolve) => setTimeout(resolve));
+  window.removeEventListener('beforeinput', note);
+  return hasText;
+}
+
+/**
+ * The files that a paste means. Cells and slides come with a picture of themselves, but their text is
+ * what is meant. WebKitGTK leaves images and files out of the event, and with them any text. It gives
+ * the files when asked during the event, and the text shows only as it is inserted.
+ */
+export async function pastedFiles(paste: ClipboardEvent): Promise<FileSource[]> {
+  if (!paste.clipboardData) return [];
+  const { files, types } = paste.clipboardData;
+  if (files.length > 0 || types.includes('text/uri-list')) paste.preventDefault();
+  if (files.length > 0) return [...files];
+  const [items, hasText] = await Promise.all([navigator.clipboard.read(), insertsText()]);
+  return hasText ? [] : (await Promise.all(items.map(filesOfItem))).flat();
 }

@@ -4,7 +4,7 @@
   import { commands, type RequestView } from '../../../bindings';
   import CodeText from '../CodeText.svelte';
   import DiffView from '../DiffView.svelte';
-  import { readable } from '../tool-wording';
+  import { readable, revealed, withinFolder } from '../tool-wording';
   import AnswerButton from './AnswerButton.svelte';
   import type { Answering } from './answering.svelte';
   import { grantVerb } from './grants';
@@ -29,17 +29,20 @@
   const chat = new Live(() => commands.chatGet(answering.chat), about('chats'));
   // Whatever decides the call's effect must be on show.
   const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
+  const isPath = $derived(call.kind === 'edit' || call.kind === 'read');
+  const runsIn = $derived(chat.value?.old_folder ?? chat.value?.folder);
+  const subject = $derived(isPath && runsIn ? withinFolder(call.subject, runsIn) : call.subject);
 </script>
 
 <div class="head">
   <h3 aria-live="polite">{QUESTIONS.get(call.kind) ?? `Use ${call.name}?`}</h3>
   <span class="ui-hint">in {folder}</span>
 </div>
-{#if call.subject}<CodeText text={call.subject} label="Subject" />{/if}
+{#if call.subject}<CodeText text={revealed(subject)} label="Subject" />{/if}
 {#if call.diff}
-  <DiffView diff={call.diff} />
+  <DiffView diff={revealed(call.diff)} />
 {:else if call.input && !subjectSaysAll}
-  <CodeText text={readable(call.input)} label="Input" />
+  <CodeText text={revealed(readable(call.input))} label="Input" />
 {/if}
 <!-- Hidden until the project is known, so that no button moves under the pointer. -->
 <div class="answers" style:visibility={chat.value || chat.error ? undefined : 'hidden'}>
@@ -62,7 +65,8 @@
     {#if grant.kind === 'shell' && grant.subject === call.subject}
       run this exact command
     {:else}
-      {grantVerb(grant).toLowerCase()} <code>{grant.subject}</code>
+      {grantVerb(grant).toLowerCase()}
+      <code>{revealed(grant.subject === call.subject ? subject : grant.subject)}</code>
     {/if}
     without asking again.
   </p>
