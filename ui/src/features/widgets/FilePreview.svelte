@@ -1,9 +1,9 @@
 <script lang="ts">
   import { commands, type Artifact, type SessionId } from '../../bindings';
   import { Loading, Markdown } from '../../components';
-  import { errorMessage } from '../../lib/text';
+  import { errorMessage, fileSize } from '../../lib/text';
   import ArtifactCard from './ArtifactCard.svelte';
-  import { fileSize, shownPart } from './artifacts';
+  import { shownPart } from './artifacts';
   import { KIND_ICONS } from './kind-icons';
   import Source from './Source.svelte';
   import Widget from './Widget.svelte';
@@ -45,7 +45,11 @@
     </ArtifactCard>
   {:else if file.kind === 'text'}
     <ArtifactCard {...card}>
-      {#snippet children({ full })}<Source text={content} {full} />{/snippet}
+      {#snippet children({ full })}<Source
+          text={content}
+          language={/\.(\w+)$/.exec(file.path)?.[1]}
+          {full}
+        />{/snippet}
     </ArtifactCard>
   {:else}
     <ArtifactCard {...card} />

@@ -1,4 +1,5 @@
 <script lang="ts" module>
+  /** What a page is laid out in at first, and keeps if it takes its height from the frame. */
   const FIRST_HEIGHT = 320;
   const LEAST_HEIGHT = 40;
   const MOST_HEIGHT = 2400;
@@ -32,7 +33,10 @@
   const page = untrack(() => widgetPage(html));
   let lease = $state.raw(start());
   let element = $state<HTMLIFrameElement>();
-  let height = $state(untrack(() => heights[place] ?? FIRST_HEIGHT));
+  let height = $state(untrack(() => heights[place]));
+
+  // The room only grows at first: a virtual list loses its place when a row shrinks by much.
+  const room = $derived(fill ? '100%' : `${height ?? LEAST_HEIGHT}px`);
 
   function start() {
     return leaseFrame($state.snapshot(subject), page);
@@ -77,18 +81,20 @@
 <svelte:window onmessage={hear} />
 
 {#await lease.frame}
-  <div style:height="{height}px"></div>
+  <div style:height={room}></div>
 {:then frame}
   {#if frame}
-    <iframe
-      bind:this={element}
-      {title}
-      name={JSON.stringify(untrack(widgetTheme))}
-      sandbox={frame.sandbox}
-      src={frame.url}
-      style:height={fill ? '100%' : `${height}px`}
-      onload={sendTheme}
-    ></iframe>
+    <div class="room" style:height={room}>
+      <iframe
+        bind:this={element}
+        {title}
+        name={JSON.stringify(untrack(widgetTheme))}
+        sandbox={frame.sandbox}
+        src={frame.url}
+        style:height={fill || height ? '100%' : `${FIRST_HEIGHT}px`}
+        onload={sendTheme}
+      ></iframe>
+    </div>
   {:else}
     <div class="held">
       <p class="muted">This widget was running when the window froze, so it is paused.</p>
@@ -100,6 +106,9 @@
 {/await}
 
 <style>
+  .room {
+    overflow: hidden;
+  }
   iframe {
     display: block;
     width: 100%;

@@ -1,5 +1,4 @@
 import type { Artifact, Block } from '../../bindings';
-import { plural } from '../../lib/text';
 import { widgetFences } from './fences';
 
 const LONGEST_SHOWN = 200_000;
@@ -68,9 +67,4 @@ export function arrange(found: Found[]): { previewed: Artifact[]; listed: Artifa
 export function shownPart(text: string): string {
   if (text.length <= LONGEST_SHOWN) return text;
   return `${text.slice(0, LONGEST_SHOWN)}\n\n… Save it to read the rest.`;
-}
-
-export function fileSize(bytes: number): string {
-  if (bytes < 1000) return plural(bytes, 'byte');
-  return bytes < 1e6 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }

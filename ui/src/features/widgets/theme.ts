@@ -1,4 +1,4 @@
-import { isDark } from '../../lib/dark';
+import { colourOf, isDark } from '../../lib/dark';
 
 export interface WidgetTheme {
   dark: boolean;
@@ -16,11 +16,6 @@ const TOKENS = {
 
 /** Reactive. The colours are resolved, so that a widget can hand them to a canvas. */
 export function widgetTheme(): WidgetTheme {
-  const probe = document.head.appendChild(document.createElement('meta'));
-  const colours = Object.entries(TOKENS).map(([name, token]) => {
-    probe.style.color = `var(${token})`;
-    return [name, getComputedStyle(probe).color];
-  });
-  probe.remove();
+  const colours = Object.entries(TOKENS).map(([name, token]) => [name, colourOf(token)]);
   return { dark: isDark(), colours: Object.fromEntries(colours) };
 }

@@ -38,7 +38,9 @@
     const followsFrame = now.content - now.frame === before.content - before.frame;
     const changed = now.content !== before.content && !followsFrame;
     before = now;
-    const height = root.scrollHeight > now.frame ? root.scrollHeight : now.content;
+    const scrollbar = now.frame - root.clientHeight;
+    const height =
+      scrollbar + (root.scrollHeight > root.clientHeight ? root.scrollHeight : now.content);
     if (changed) tell({ type: 'wick-artifact-height', height });
   }
   addEventListener('DOMContentLoaded', () => {

@@ -32,7 +32,7 @@
   }
 </script>
 
-<Section title="Widget permissions" description="What the HTML that agents show you may reach.">
+<Section title="Widget permissions" description="What an agent’s HTML may reach.">
   {#if inherited}
     <Row label={LABELS.overrides} hint={applies ? undefined : 'This project follows it as it is.'}>
       <Switch bind:checked={() => values.overrides, bound('overrides')} />

@@ -20,7 +20,7 @@
   const enforced = $derived(`${shown?.policy.csp} ${shown?.policy.sandbox}`);
 </script>
 
-<Section title="CSP preview" description="What a widget gets with these settings.">
+<Section title="CSP preview" description="It follows your edits.">
   {#snippet actions()}
     {#if shown}<Badge tone={TONES[shown.policy.mode]}>{MODES[shown.policy.mode].label}</Badge>{/if}
   {/snippet}
