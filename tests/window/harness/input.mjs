@@ -80,6 +80,13 @@ export class Input {
     }
   }
 
+  /** Clicks without waiting for the page, which sees nothing of what lands in a frame. */
+  async clickUnseen({ x, y }) {
+    this.#position = { x: Math.round(x), y: Math.round(y) };
+    const at = [this.#position.x, this.#position.y + this.#menuBarHeight];
+    await this.#screen.xdotool('mousemove', '--window', this.#window, ...at, 'click', 1);
+  }
+
   down() {
     return this.#send(['mousedown', 1], 'pointerdown');
   }

@@ -98,6 +98,34 @@ export class Page extends Finder {
     return this.evaluate(() => document.body.innerText);
   }
 
+  /** Clicks `button`, which opens the page's file input, and answers that. No dialog shows under WebDriver. */
+  async chooseFile(button, path) {
+    await this.evaluate(() => {
+      const input = document.querySelector('input[type=file]');
+      input.addEventListener('click', () => (input.dataset.opened = ''), { once: true });
+    });
+    await button.click();
+    const input = await waitFor('the file input to open', () =>
+      this.#element('input[type=file][data-opened]'),
+    );
+    await this.#driver.send('POST', `/element/${Object.values(input)[0]}/value`, { text: path });
+  }
+
+  #element(selector) {
+    return this.#driver.send('POST', '/element', { using: 'css selector', value: selector });
+  }
+
+  /** The text in a frame, which the page itself may have no way to read. */
+  async textInFrame(selector) {
+    await this.#driver.send('POST', '/frame', { id: await this.#element(selector) });
+    try {
+      const script = 'return document.body.innerText';
+      return await this.#driver.send('POST', '/execute/sync', { script, args: [] });
+    } finally {
+      await this.#driver.send('POST', '/frame', { id: null });
+    }
+  }
+
   /** Uncaught errors and CSP violations since the harness first reached the page. */
   async problems() {
     return [...this.#earlierProblems, ...(await this.evaluate(() => window.harness.problems))];

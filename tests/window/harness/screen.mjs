@@ -106,13 +106,21 @@ export class Screen {
     await this.gone(title);
   }
 
+  /** A file dialog ignores Return while it still looks at what was typed. */
+  #accept(title) {
+    return waitFor('the file dialog to accept', async () => {
+      if (!(await this.find(title))) return true;
+      await this.keys('Return');
+      await waitFor('it to close', async () => !(await this.find(title)), { timeout: 3000 });
+    });
+  }
+
   /** Answers GTK's save dialog, whose name field has the focus, with the path `file`. */
   async saveFile(file, title = 'Save file') {
     await this.focus(title);
     await this.keys('ctrl+a');
     await this.xdotool('type', '--delay', 30, file);
-    await this.keys('Return');
-    await this.gone(title);
+    await this.#accept(title);
   }
 
   /** Answers GTK's folder dialog with `folder`, or cancels it for `null`. */
@@ -130,11 +138,7 @@ export class Screen {
         () => this.keys('Delete'),
       ];
       for (const step of steps) await sleep(500).then(step);
-      await waitFor('the folder dialog to accept', async () => {
-        if (!(await this.find(title))) return true;
-        await this.keys('Return');
-        await waitFor('it to close', async () => !(await this.find(title)), { timeout: 3000 });
-      });
+      await this.#accept(title);
     }
     await this.gone(title);
   }
