@@ -76,6 +76,20 @@ test('a reply that is still arriving moves the view only while that is at the en
   assert.equal(await view.evaluate((el) => el.scrollTop), 0);
   await app.role('button', 'Latest').click();
   await reachesEnd(view);
+
+  // A smooth scroll begins within the end, and a row may grow just then.
+  const fromEnd = await view.evaluate(async (el) => {
+    el.dispatchEvent(new WheelEvent('wheel', { deltaY: -40 }));
+    el.scrollTop -= 2;
+    await window.harness.frame();
+    el.firstElementChild.lastElementChild.style.paddingBottom = '120px';
+    await window.harness.frame();
+    await window.harness.frame();
+    return el.scrollHeight - el.clientHeight - el.scrollTop;
+  });
+  assert.ok(fromEnd >= 100, `It was pulled back to ${fromEnd} from the end.`);
+  await view.scroll(5);
+  await app.role('button', 'Latest').gone();
 });
 
 test('a diagram is drawn in either theme, and a broken one shows its source', async (app) => {

@@ -1,6 +1,8 @@
 import type { Attachment } from 'svelte/attachments';
 
 const AT_END_PX = 8;
+const UP_KEYS = ['ArrowUp', 'PageUp', 'Home'];
+const DOWN_KEYS = ['ArrowDown', 'PageDown', 'End'];
 
 const measure = (view: HTMLElement) => ({
   top: view.scrollTop,
@@ -12,7 +14,8 @@ export class Follower {
   following = $state(true);
   #view: HTMLElement | undefined;
   #last = { top: 0, range: 0 };
-  #wheeledUp = false;
+  /** Asked to go up, and not yet clear of the end. A smooth scroll begins with a pixel or two. */
+  #leaving = false;
   readonly #onbrowse: (top: number) => void;
 
   /** `onbrowse` hears of each scroll away from the end. */
@@ -34,7 +37,8 @@ export class Follower {
     const listeners = new AbortController();
     const options = { signal: listeners.signal, passive: true };
     view.addEventListener('scroll', () => this.#noteScroll(view), options);
-    view.addEventListener('wheel', ({ deltaY }) => (this.#wheeledUp = deltaY < 0), options);
+    view.addEventListener('wheel', ({ deltaY }) => this.#noteWish(view, deltaY), options);
+    view.addEventListener('keydown', (key) => this.#noteKey(view, key), options);
     view.addEventListener('click', (click) => this.#noteClick(click), options);
     return () => {
       sizes.disconnect();
@@ -44,6 +48,7 @@ export class Follower {
 
   readonly toEnd = (): void => {
     this.following = true;
+    this.#leaving = false;
     if (!this.#view) return;
     this.#view.scrollTop = this.#view.scrollHeight;
     this.#last = measure(this.#view);
@@ -51,13 +56,27 @@ export class Follower {
 
   #notePlace(view: HTMLElement): void {
     const now = measure(view);
-    const wentUp = now.top < this.#last.top;
+    const isAtEnd = now.range - now.top < AT_END_PX;
     // Content that shrinks and grows again also moves the view up, and that is not leaving.
-    const byHand = this.#wheeledUp || now.range === this.#last.range;
-    if (now.range - now.top < AT_END_PX) this.following = true;
-    else if (wentUp && byHand) this.following = false;
-    if (wentUp) this.#wheeledUp = false;
+    const draggedUp = now.top < this.#last.top && now.range === this.#last.range;
+    if (!isAtEnd) this.#leaving = false;
+    if (isAtEnd) this.following = !this.#leaving;
+    else if (draggedUp) this.following = false;
     this.#last = now;
+  }
+
+  /** It lets go before the view moves, since a row that grows meanwhile would pull it back. */
+  #noteWish(view: HTMLElement, down: number): void {
+    if (down === 0 || view.scrollTop === 0) return;
+    this.#leaving = down < 0;
+    if (this.#leaving) this.following = false;
+    this.#notePlace(view);
+  }
+
+  #noteKey(view: HTMLElement, { key, target }: KeyboardEvent): void {
+    if (target instanceof Element && target.matches('input, textarea')) return;
+    if (UP_KEYS.includes(key)) this.#noteWish(view, -1);
+    if (DOWN_KEYS.includes(key)) this.#noteWish(view, 1);
   }
 
   #noteScroll(view: HTMLElement): void {
