@@ -166,3 +166,18 @@ test('hostile markdown stays text, and nothing in a reply is fetched', async (ap
   assert.equal(await app.evaluate(() => 'ran' in window), false);
   assert.equal(connections, 0);
 });
+
+test('a reply is drawn once although its long fence shrinks to a widget', async (app) => {
+  await app.go('#/chats');
+  await transcriptOf(app).gone();
+  await app.evaluate(() => {
+    const replies = (window.replies = new Set());
+    new MutationObserver(() => {
+      for (const reply of document.querySelectorAll('[aria-label="Reply"]')) replies.add(reply);
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  const { reply } = await replyWith(app, fenced('html', `${'<!-- -->\n'.repeat(300)}Small`));
+  await reply.css('iframe').visible();
+  await reachesEnd(transcriptOf(app));
+  assert.equal(await app.evaluate(() => window.replies.size), 1);
+});

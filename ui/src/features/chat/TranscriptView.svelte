@@ -32,6 +32,8 @@
 
   const turns = $derived(transcript.turns ?? []);
   const rows = $derived(turns.flatMap(rowsOf));
+  // A reply shrinks when its fences become widgets. The list would drop it for a frame, and restart them.
+  const keepMounted = $derived(follower.following && rows.length > 0 ? [rows.length - 1] : []);
   const unsent = $derived(chat.activity.state === 'unsent');
   const pending = $derived(pendingKeys(turns, chat.pending));
   const pendingMark = $derived(
@@ -78,6 +80,7 @@
           startMargin={TOP_PX}
           bufferSize={DRAWN_BEYOND_PX}
           itemSize={80}
+          {keepMounted}
         >
           {#snippet children(row)}
             {const turn = $derived(row.turn)}
