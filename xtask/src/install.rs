@@ -38,6 +38,8 @@ const SYSTEM_PACKAGES: &[(Need, &str, Sign)] = &[
     (Need::App, "fontconfig", Program("fc-list")),
     (Need::App, "fonts-noto-color-emoji", Font("Noto Color Emoji")),
     (Need::TestPackages, "git", Program("git")),
+    (Need::TestPackages, "curl", Program("curl")),
+    (Need::TestPackages, "jq", Program("jq")),
     (Need::Screen, "webkit2gtk-driver", Program("WebKitWebDriver")),
     (Need::Screen, "xvfb", Program("Xvfb")),
     (Need::Screen, "openbox", Program("openbox")),

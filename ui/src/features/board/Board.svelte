@@ -65,7 +65,7 @@
 />
 
 <Loaded from={board.view}>
-  <FilterBar onnew={() => (creating = true)} />
+  <FilterBar {project} onnew={() => (creating = true)} />
   <div class="lanes">
     {#if board.filters.untracked}<div class="rail"><UntrackedRail /></div>{/if}
     <div class="columns" role="group" aria-label="Board">

@@ -2,12 +2,14 @@
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import Plus from '@lucide/svelte/icons/plus';
   import { useShared } from '../../app/shared.svelte';
+  import { commands, type ProjectView } from '../../bindings';
   import { Button, Chip, Menu, Select, type MenuItem } from '../../components';
+  import CustomButtons from '../integrations/CustomButtons.svelte';
   import { personOptions } from '../ticket/fields';
   import { useBoard } from './board-state.svelte';
-  import { UNASSIGNED } from './filters';
+  import { assigneeQuery, UNASSIGNED } from './filters';
 
-  let { onnew }: { onnew: () => void } = $props();
+  let { project, onnew }: { project: ProjectView; onnew: () => void } = $props();
   const board = useBoard();
   const { filters } = board;
   const { people } = useShared();
@@ -33,6 +35,11 @@
       people.value?.find(({ id }) => id === filters.assignee),
     ),
   ]);
+
+  function sendShown(button: string) {
+    const statuses = narrowed ? board.shown.map(({ key }) => key) : [];
+    return commands.boardButton(project.id, button, assigneeQuery(filters.assignee), statuses);
+  }
 
   function toggleColumn(key: string) {
     const { hidden } = filters;
@@ -62,13 +69,18 @@
     />
   </div>
   <Chip label="Untracked" count={board.view.value?.untracked} bind:pressed={filters.untracked} />
-  <div class="new"><Button icon={Plus} onclick={onnew}>New ticket</Button></div>
+  <div class="actions">
+    <!-- With every column hidden there is nothing to send, and no statuses would mean all. -->
+    <CustomButtons {project} disabled={board.shown.length === 0} send={sendShown} />
+    <Button icon={Plus} onclick={onnew}>New ticket</Button>
+  </div>
 </div>
 
 <style>
   .bar {
     display: flex;
     flex: none;
+    flex-wrap: wrap;
     gap: 8px;
     padding: 18px 20px 6px;
   }
@@ -82,7 +94,9 @@
     background: var(--accent-soft);
     color: var(--accent);
   }
-  .new {
+  .actions {
+    display: flex;
+    gap: 8px;
     margin-left: auto;
   }
 </style>

@@ -3,6 +3,7 @@
   import PageHeader from '../../app/PageHeader.svelte';
   import PageTabs from '../../app/PageTabs.svelte';
   import type { Overview } from '../../bindings';
+  import ApiSettings from '../integrations/ApiSettings.svelte';
   import WidgetSettings from '../widgets/settings/WidgetSettings.svelte';
   import General from './General.svelte';
   import People from './People.svelte';
@@ -19,6 +20,7 @@
     { value: 'people', label: 'People' },
     { value: 'tools', label: 'Agent tools' },
     { value: 'widgets', label: 'Widgets' },
+    { value: 'api', label: 'API' },
     { value: 'import', label: 'Import' },
   ] as const;
 
@@ -47,6 +49,8 @@
         <People />
       {:else if shown === 'tools'}
         <Tools saved={overview.tools} />
+      {:else if shown === 'api'}
+        <ApiSettings />
       {:else}
         <WickImport />
       {/if}

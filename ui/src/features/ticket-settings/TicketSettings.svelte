@@ -2,6 +2,7 @@
   import { Optimistic } from '../../app/optimistic.svelte';
   import type { ProjectView } from '../../bindings';
   import { Row, Section, Switch } from '../../components';
+  import Integrations from '../integrations/Integrations.svelte';
   import { BoardForm } from './board-form.svelte';
   import ColumnsSection from './ColumnsSection.svelte';
   import FieldsSection from './FieldsSection.svelte';
@@ -30,3 +31,4 @@
   <TimersSection {form} />
   <RulesSection {form} />
 {/if}
+<Integrations {project} />

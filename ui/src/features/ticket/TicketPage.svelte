@@ -6,6 +6,7 @@
   import { hrefOf, router } from '../../app/router.svelte';
   import { commands, type ProjectView, type TicketId } from '../../bindings';
   import { Banner, Button, ErrorState, IconButton, Loading } from '../../components';
+  import CustomButtons from '../integrations/CustomButtons.svelte';
   import Notes from '../notes/Notes.svelte';
   import { copyTicketLink, deleteTicket } from './actions';
   import { draftKey } from './fields';
@@ -78,6 +79,11 @@
     </div>
     <aside aria-label="Details">
       <TicketProperties {ticket} {project} />
+      <CustomButtons
+        {project}
+        ticket={ticketId}
+        send={(button) => commands.ticketButton(key, button)}
+      />
       <TicketTimes {ticket} />
     </aside>
   </div>

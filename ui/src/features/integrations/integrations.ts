@@ -1,0 +1,86 @@
+import type { AppError, Button, Integrations, ProjectView, Webhook } from '../../bindings';
+
+/** Stands for a saved secret. Saving it keeps the secret. */
+export const STORED = '__stored__';
+export const ON_BOARD = 'board';
+
+export const BLANK_WEBHOOK: Webhook = {
+  id: '',
+  name: '',
+  url: '',
+  secret: '',
+  events: [],
+  headers: {},
+  enabled: true,
+  allow_private: false,
+};
+
+export const BLANK_BUTTON: Button = {
+  id: '',
+  label: '',
+  url: '',
+  placement: '',
+  allow_private: false,
+};
+
+/** Fills in the empty keys, which the engine leaves out. Read `board.integrations` only through this. */
+export function integrationsOf({ board }: ProjectView): Integrations {
+  const { api_enabled = false, webhooks = [], buttons = [] } = board.integrations;
+  return {
+    api_enabled,
+    webhooks: webhooks.map((webhook) => ({ ...BLANK_WEBHOOK, ...webhook })),
+    buttons: buttons.map((button) => ({ ...BLANK_BUTTON, ...button })),
+  };
+}
+
+export const webhookName = ({ name, url }: Webhook): string => name || url;
+
+export function refusal(field: string, message: string): AppError {
+  return { code: 'invalid', message, field };
+}
+
+/** The engine would take a row with nothing in it for one to drop. */
+export function requireUrl(url: string): void {
+  if (!url.trim())
+    throw refusal('url', 'Give the URL to post to, such as https://example.com/hook.');
+}
+
+/** Lays `changes` over the row as it is saved now. A row with no id is added. */
+export function withRow<Row extends { id: string }>(
+  rows: Row[],
+  row: Row,
+  changes: Partial<Row>,
+): Row[] {
+  if (!row.id) return [...rows, { ...row, ...changes }];
+  if (!rows.some(({ id }) => id === row.id)) throw refusal('', 'It has been removed elsewhere.');
+  return rows.map((saved) => (saved.id === row.id ? { ...saved, ...changes } : saved));
+}
+
+export interface HeaderRow {
+  name: string;
+  value: string;
+  /** It has a saved value, which stays while `value` is empty. */
+  stored: boolean;
+}
+
+export function headerRows(headers: Webhook['headers']): HeaderRow[] {
+  return Object.entries(headers).map(([name, value]) => ({
+    name,
+    value: '',
+    stored: value === STORED,
+  }));
+}
+
+export function headersOf(rows: HeaderRow[]): Webhook['headers'] {
+  const filled = rows.filter(({ name, value, stored }) => name.trim() || value || stored);
+  const names = new Set<string>();
+  for (const { name } of filled) {
+    const folded = name.trim().toLowerCase();
+    if (names.has(folded))
+      throw refusal('', `The header “${name.trim()}” is there twice. Remove one.`);
+    names.add(folded);
+  }
+  return Object.fromEntries(
+    filled.map(({ name, value, stored }) => [name.trim(), value || (stored ? STORED : '')]),
+  );
+}

@@ -1,0 +1,30 @@
+import { commands, type Integrations, type ProjectId, type ProjectView } from '../../bindings';
+import { integrationsOf } from './integrations';
+
+/** A project's saved integrations, and the way to change them. */
+export class Wiring {
+  readonly #project: () => ProjectView;
+  /** Overwritten by a save's answer, which comes before the project is fetched again. */
+  saved: Integrations = $derived.by(() => integrationsOf(this.#project()));
+  #writes: Promise<unknown> = Promise.resolve();
+
+  constructor(project: () => ProjectView) {
+    this.#project = project;
+  }
+
+  get project(): ProjectId {
+    return this.#project().id;
+  }
+
+  /** A save replaces them all, so each starts from the newest, after the one before it. */
+  change(edit: (present: Integrations) => Partial<Integrations>): Promise<void> {
+    const { project } = this;
+    const write = this.#writes.then(async () => {
+      const present = integrationsOf(await commands.projectGet(project));
+      const integrations = { ...present, ...edit(present) };
+      this.saved = integrationsOf(await commands.projectUpdate(project, { integrations }));
+    });
+    this.#writes = write.catch(() => {});
+    return write;
+  }
+}
