@@ -2,7 +2,7 @@
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::commands::{chats, native, projects, setup, tickets, widgets};
+use crate::commands::{chats, integrations, native, projects, setup, tickets, widgets};
 use crate::events::{Changed, Importing, Navigate, Streamed};
 
 pub fn builder() -> Builder<tauri::Wry> {
@@ -82,6 +82,16 @@ pub fn builder() -> Builder<tauri::Wry> {
             setup::provider_recheck,
             setup::wick_folder,
             setup::wick_import,
+            integrations::api_status,
+            integrations::token_create,
+            integrations::token_revoke,
+            integrations::mcp_setup,
+            integrations::webhook_events,
+            integrations::webhook_deliveries,
+            integrations::webhook_redeliver,
+            integrations::webhook_test,
+            integrations::ticket_button,
+            integrations::board_button,
             widgets::widget_setup,
             widgets::widget_setup_save,
             widgets::widget_preview,

@@ -63,6 +63,7 @@ pub async fn forward(app: AppHandle, engine: Engine) {
             received = news.recv() => match received {
                 Ok(News::Streamed(update)) => Streamed(update).emit(&app),
                 Ok(News::Importing(progress)) => Importing(progress).emit(&app),
+                Ok(News::Redelivering(_)) => continue,
                 Ok(News::Changed(changed)) => {
                     topics.extend(changed);
                     continue;

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use chrono::TimeDelta;
 use parking_lot::Mutex;
 use sconce_engine::views::*;
-use sconce_engine::{Clock, Config, Engine, Sleep};
+use sconce_engine::{Clock, Config, Engine, Holder, Sleep};
+use sconce_gateway::Server;
 use sconce_model::actor::Actor;
 use sconce_model::agent::{PermissionMode, ProviderKind};
 use sconce_model::board::BoardPatch;
@@ -132,13 +133,16 @@ impl Rig {
     }
 
     pub fn start(&self) {
-        self.engine.start(self.runtime.block_on(sconce_gateway::listen(self.engine.clone())).unwrap());
+        self.server().start();
+    }
+
+    pub fn server(&self) -> Server {
+        self.runtime.block_on(Server::open(&self.engine, Holder::Serve)).unwrap()
     }
 
     /// Agents are given an address at which nothing serves the tools.
     pub fn start_without_tools(&self) {
-        let url = self.runtime.block_on(sconce_gateway::listen(self.engine.clone())).unwrap();
-        self.engine.start(url.replace("/mcp", "/nothing"));
+        self.engine.start(self.server().tool_url.replace("/mcp", "/nothing"));
     }
 
     pub fn reopen(&mut self) {

@@ -114,6 +114,19 @@ export const commands = {
 	/**  Wick's usual data folder, if it is there. */
 	wickFolder: () => __TAURI_INVOKE<string | null>("wick_folder"),
 	wickImport: (path: string) => __TAURI_INVOKE<ImportReport>("wick_import", { path }),
+	apiStatus: () => __TAURI_INVOKE<ApiStatus>("api_status"),
+	/**  Gives the token, which cannot be shown again. With no person it acts as the caller. */
+	tokenCreate: (name: string, person: string | null) => __TAURI_INVOKE<string>("token_create", { name, person }),
+	tokenRevoke: (id: string) => __TAURI_INVOKE<null>("token_revoke", { id }),
+	mcpSetup: () => __TAURI_INVOKE<McpSetup>("mcp_setup"),
+	webhookEvents: () => __TAURI_INVOKE<string[]>("webhook_events"),
+	/**  Newest first: those that wait, and the last 50 that have ended. */
+	webhookDeliveries: (project: ProjectId, webhook: string, slice: Slice) => __TAURI_INVOKE<Page<DeliveryRow>>("webhook_deliveries", { project, webhook, slice }),
+	webhookRedeliver: (number: number) => __TAURI_INVOKE<null>("webhook_redeliver", { number }),
+	webhookTest: (project: ProjectId, webhook: string) => __TAURI_INVOKE<DeliveryRow>("webhook_test", { project, webhook }),
+	ticketButton: (key: TicketKey, button: string) => __TAURI_INVOKE<ActionResult>("ticket_button", { key, button }),
+	/**  No statuses means all. */
+	boardButton: (project: ProjectId, button: string, assignee: AssigneeFilter, statuses: string[]) => __TAURI_INVOKE<ActionResult>("board_button", { project, button, assignee, statuses }),
 	/**  No project means the global settings. */
 	widgetSetup: (project: ProjectId | null) => __TAURI_INVOKE<WidgetSetup>("widget_setup", { project }),
 	widgetSetupSave: (project: ProjectId | null, form: WidgetForm) => __TAURI_INVOKE<null>("widget_setup_save", { project, form }),
@@ -155,6 +168,16 @@ export const events = {
 };
 
 /* Types */
+export type ActionResult = {
+	ok: boolean,
+	/**  0 where no answer came. */
+	status: number,
+	error: string,
+	attempts: number,
+	/**  The `message` of the receiver's JSON. */
+	message: string,
+};
+
 export type Activity = { state: "idle" } | 
 /**  Holds messages that the agent never got, after a stop or a failed start. */
 { state: "unsent" } | 
@@ -172,6 +195,15 @@ export type Answer =
 "allow" | "allow_in_chat" | "allow_in_project" | 
 /**  Also declines a question or a plan. */
 "deny";
+
+export type ApiStatus = {
+	port: number,
+	/**  Where it listens now, such as `http://127.0.0.1:24680`. */
+	url: string | null,
+	/**  Why it does not. */
+	problem: string | null,
+	tokens: TokenRow[],
+};
 
 /**  Front ends tell errors apart by `code` and show `message` as it is. */
 export type AppError = {
@@ -263,12 +295,25 @@ export type BoardSettings = {
 	/**  0 is off. */
 	auto_resolve_after_sec: number,
 	auto_create: AutoCreateRule[],
+	/**  With secrets masked. */
+	integrations: Integrations,
 };
 
 export type BoardView = {
 	columns: BoardColumn[],
 	/**  Chats that are on no ticket, whoever began them. */
 	untracked: number,
+};
+
+export type Button = {
+	/**  Empty for a new one. */
+	id: string,
+	label: string,
+	url: string,
+	/**  `board` puts it on the board's toolbar. Otherwise it is on the ticket page. */
+	placement: string,
+	/**  As for a webhook. */
+	allow_private: boolean | null,
 };
 
 export type Card = {
@@ -368,6 +413,21 @@ export type Column = {
 
 /**  Where a composer's next message goes. */
 export type Composing = { type: "chat"; id: SessionId } | { type: "new_chat"; id: ProjectId };
+
+export type DeliveryRow = {
+	number: number,
+	event: string,
+	event_id: string,
+	ticket: TicketId | null,
+	/**  Of the last attempt, or of the event before there is one. */
+	at: string,
+	attempts: number,
+	ok: boolean,
+	status: number | null,
+	error: string | null,
+	/**  Set while it waits in the outbox. */
+	next_at: string | null,
+};
 
 export type Destination = { type: "project"; id: ProjectId; ticket: TicketId | null } | { type: "chat"; id: SessionId } | { type: "new_chat" } | { type: "new_project" } | { type: "settings" } | { type: "back" } | { type: "forward" } | 
 /**  A link that Sconce could not read. */
@@ -479,6 +539,20 @@ export type ImportReport = {
 };
 
 export type Importing = ImportProgress;
+
+export type Integrations = {
+	api_enabled: boolean,
+	webhooks: Webhook[],
+	buttons: Button[],
+};
+
+/**  What gives an agent outside Sconce the board's tools: a line for the shell, or a client's configuration. */
+export type McpSetup = {
+	claude: string,
+	codex: string,
+	gemini: string,
+	json: string,
+};
 
 export type ModelChoice = {
 	id: string,
@@ -702,6 +776,8 @@ export type ProjectPatch = {
 	system_addon?: string | null,
 	permission_mode?: PermissionMode | null,
 	board?: BoardPatch | null,
+	/**  Replaced whole. A masked secret stays as it is. */
+	integrations?: Integrations | null,
 };
 
 export type ProjectRow = {
@@ -803,7 +879,7 @@ export type Role = "user" | "assistant" | string;
 
 export type SessionId = string;
 
-export type SettingEdit = { set: "theme"; to: Theme } | { set: "close_to_tray"; to: boolean } | { set: "automation_paused"; to: boolean } | { set: "pool"; to: PoolLimits } | { set: "tools"; to: ToolSwitches };
+export type SettingEdit = { set: "theme"; to: Theme } | { set: "close_to_tray"; to: boolean } | { set: "automation_paused"; to: boolean } | { set: "pool"; to: PoolLimits } | { set: "tools"; to: ToolSwitches } | { set: "port"; to: number };
 
 export type SlashCommand = {
 	/**  Without the slash. */
@@ -893,6 +969,15 @@ export type TicketView = {
 	auto_resolved_at: string | null,
 };
 
+export type TokenRow = {
+	id: string,
+	name: string,
+	person: PersonRef,
+	created_at: string,
+	/**  To the minute. */
+	last_used_at: string | null,
+};
+
 export type ToolBrief = {
 	name: string,
 	kind: ToolKind,
@@ -930,7 +1015,9 @@ export type Topic =
 /**  A ticket of this project, its history, or its notes' counts. */
 { type: "tickets"; project: ProjectId } | 
 /**  Any chat's record, ticket or activity, so also chat counts and the pool. */
-{ type: "chats" } | { type: "transcript"; id: SessionId } | { type: "notes" } | { type: "providers" };
+{ type: "chats" } | { type: "transcript"; id: SessionId } | { type: "notes" } | { type: "providers" } | 
+/**  Tokens, or where the REST API listens. */
+{ type: "api" } | { type: "deliveries" };
 
 export type TurnView = {
 	/**  A reply keeps its key from its first word until it is stored. */
@@ -967,6 +1054,20 @@ export type Verdict = {
 	rule: number | null,
 	/**  The ticket's title; `None` means no ticket. */
 	title: string | null,
+};
+
+export type Webhook = {
+	/**  Empty for a new one. */
+	id: string,
+	name: string,
+	url: string,
+	secret: string,
+	/**  Empty means all. */
+	events: string[],
+	headers: { [key in string]: string },
+	enabled: boolean,
+	/**  Lets it reach this machine and private networks. Left out of a save, it stays as it is. */
+	allow_private: boolean | null,
 };
 
 /**  The global widget settings or a project's, as a person edits them. */

@@ -23,6 +23,7 @@ macro_rules! commands {
 }
 
 pub mod chats;
+pub mod integrations;
 pub mod native;
 pub mod projects;
 pub mod setup;

@@ -1,9 +1,9 @@
 //! What the app was started with.
 
-use std::env;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
+use sconce_gateway::host;
 
 use super::Outcome;
 
@@ -26,10 +26,7 @@ pub struct DataFolder {
 
 impl DataFolder {
     pub fn choose(asked: Option<PathBuf>) -> Outcome<Self> {
-        let usual = env::home_dir().map(|home| home.join(".sconce"));
-        let chosen = asked.or_else(|| usual.clone()).ok_or("there is no home folder. Pass --home DIR.")?;
-        // Collecting drops a trailing slash.
-        let path: PathBuf = path::absolute(chosen)?.components().collect();
+        let (usual, path) = (host::usual_data_folder(), host::data_folder(asked)?);
         let suffix =
             if usual.as_ref() == Some(&path) { String::new() } else { format!("-{:016x}", digest(&path)) };
         Ok(Self { path, suffix })
@@ -49,7 +46,7 @@ mod tests {
     #[test]
     fn a_folder_has_one_suffix_however_it_is_spelled() {
         let suffix = |path: PathBuf| DataFolder::choose(Some(path)).unwrap().suffix;
-        assert_eq!(suffix("./boards/".into()), suffix(env::current_dir().unwrap().join("boards")));
+        assert_eq!(suffix("./boards/".into()), suffix(std::env::current_dir().unwrap().join("boards")));
         assert_ne!(suffix("boards".into()), suffix("other".into()));
         assert_eq!(suffix(DataFolder::choose(None).unwrap().path), "");
     }

@@ -4,10 +4,10 @@ mod action;
 mod autostart;
 mod launch;
 mod links;
-mod logs;
 mod menu;
 pub mod navigation;
 mod quit;
+mod takeover;
 mod tray;
 mod tray_host;
 #[cfg(debug_assertions)]
@@ -16,16 +16,16 @@ mod window;
 
 use std::error::Error;
 use std::path::Path;
-use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use clap::Parser;
 use sconce_engine::views::Topic;
-use sconce_engine::{Config, Engine, News, SystemClock};
+use sconce_engine::{Engine, Holder, Listening};
+use sconce_gateway::host::{self, Claim, logs};
+use sconce_gateway::{Listen, Server};
 use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
-use tokio::sync::broadcast::error::RecvError;
 
 use crate::{bindings, events, widgets};
 use launch::{Arguments, DataFolder};
@@ -64,7 +64,7 @@ pub fn run() -> Outcome {
             if let Some(link) = &arguments.link {
                 links::follow(app.handle(), link);
             }
-            if let Err(error) = start(app.handle(), &folder.path) {
+            if let Err(error) = claim(app.handle(), &folder.path) {
                 refuse_to_start(app.handle(), &error.to_string());
             }
             Ok(())
@@ -74,21 +74,21 @@ pub fn run() -> Outcome {
     Ok(())
 }
 
-fn start(app: &AppHandle, data_folder: &Path) -> Outcome {
-    let engine = Engine::open(Config {
-        data_folder: data_folder.to_owned(),
-        home: std::env::home_dir(),
-        user_name: user_name(),
-        environment: std::env::vars_os().collect(),
-        clock: Arc::new(SystemClock),
-        trash: Arc::new(|path: &Path| trash::delete(path).map_err(|error| error.to_string())),
-        runtime: async_runtime::handle().inner().clone(),
-    })?;
+fn claim(app: &AppHandle, data_folder: &Path) -> Outcome {
+    match host::claim(data_folder, async_runtime::handle().inner())? {
+        Claim::Ours(engine) => start(app, engine),
+        Claim::Theirs(instance) => takeover::offer(app, data_folder, instance),
+    }
+}
+
+fn start(app: &AppHandle, engine: Engine) -> Outcome {
     app.manage(engine.clone());
-    logs::keep_in(&data_folder.join("logs"))?;
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), "opened the data folder");
+    logs::keep_in(engine.settings().data_folder())?;
     quit::on_signals(app)?;
-    engine.start(async_runtime::block_on(sconce_gateway::listen(engine.clone()))?);
+    let server = async_runtime::block_on(Server::open(&engine, Holder::Window))?;
+    server.start();
+    // The window works without the API, and Settings says why it is missing.
+    log_failure("open the API", async_runtime::block_on(server.listen(Listen::default())).map(drop));
 
     async_runtime::spawn(events::forward(app.clone(), engine));
     menu::install(app)?;
@@ -96,11 +96,6 @@ fn start(app: &AppHandle, data_folder: &Path) -> Outcome {
     tray::create(app)?;
     links::register(app);
     Ok(())
-}
-
-fn user_name() -> String {
-    let real_name = whoami::fallible::realname().ok().filter(|name| !name.trim().is_empty());
-    real_name.unwrap_or_else(whoami::username)
 }
 
 fn refuse_to_start(app: &AppHandle, cause: &str) {
@@ -165,13 +160,8 @@ fn keep_current(
         loop {
             log_failure(what, refresh(app));
             thread::sleep(REFRESH_PAUSE);
-            loop {
-                match news.blocking_recv() {
-                    Ok(News::Changed(changed)) if changed.iter().any(|topic| topics.contains(topic)) => break,
-                    Ok(_) => {}
-                    Err(RecvError::Lagged(_)) => break,
-                    Err(RecvError::Closed) => return Ok(()),
-                }
+            if !async_runtime::block_on(news.about(topics)) {
+                return Ok(());
             }
             news = news.resubscribe();
         }

@@ -3,6 +3,7 @@
 use std::io;
 
 use parking_lot::Mutex;
+use sconce_gateway::host;
 use sconce_model::text::counted;
 use tauri::{AppHandle, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
@@ -47,29 +48,11 @@ fn finish(app: &AppHandle) {
 
 /// A signal asks no question: nobody may be there to answer.
 pub fn on_signals(app: &AppHandle) -> io::Result<()> {
-    let signalled = async_runtime::block_on(async { listen() })?;
+    let signalled = async_runtime::block_on(async { host::asked_to_end() })?;
     let app = app.clone();
     async_runtime::spawn(async move {
         signalled.await;
         async_runtime::spawn_blocking(move || finish(&app));
     });
     Ok(())
-}
-
-#[cfg(unix)]
-fn listen() -> io::Result<impl Future<Output = Option<()>>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            signal = terminate.recv() => signal,
-            signal = interrupt.recv() => signal,
-        }
-    })
-}
-
-#[cfg(windows)]
-fn listen() -> io::Result<impl Future<Output = Option<()>>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await })
 }

@@ -130,6 +130,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             assignee: (!priority.is_empty()).then(|| "me".to_owned()),
             fields: Some(fields.into()),
             body: None,
+            ..TicketPatch::default()
         };
         let ticket = engine.tickets().create(me, &id, NewTicket { values, ..NewTicket::default() })?;
         for note in *notes {

@@ -12,8 +12,17 @@ fn sees_everything(index: &Index, actor: &Actor) -> bool {
     *actor == Actor::System || index.settings.is_owner(actor.person())
 }
 
+/// A token reaches only the projects whose API is on.
+fn is_shut_out(actor: &Actor, project: Option<&Project>) -> bool {
+    matches!(actor, Actor::Api { .. })
+        && !project.is_some_and(|project| project.ticket.integrations.api_enabled)
+}
+
 pub fn sees_project(index: &Index, actor: &Actor, id: &ProjectId, project: &Project) -> bool {
     let own_chat = actor.session().and_then(|chat| index.find_session(chat));
+    if is_shut_out(actor, Some(project)) {
+        return false;
+    }
     sees_everything(index, actor)
         || project.owner_user_id.is_none()
         || index.settings.same_person(actor.person(), project.owner_user_id.as_ref())
@@ -23,6 +32,7 @@ pub fn sees_project(index: &Index, actor: &Actor, id: &ProjectId, project: &Proj
 pub fn sees_chat(index: &Index, actor: &Actor, id: &SessionId, session: &Session) -> bool {
     match index.project_of(session) {
         Some((project_id, project)) => sees_project(index, actor, project_id, project),
+        None if is_shut_out(actor, None) => false,
         None => {
             sees_everything(index, actor)
                 || actor.session() == Some(id)
@@ -33,6 +43,10 @@ pub fn sees_chat(index: &Index, actor: &Actor, id: &SessionId, session: &Session
 
 pub fn project<'a>(index: &'a Index, actor: &Actor, id: &ProjectId) -> Result<&'a Project> {
     let project = index.project(id)?;
+    if is_shut_out(actor, Some(project)) {
+        let message = "This project’s API is off. Turn it on under Ticket system → Integrations.";
+        return Err(Error::forbidden(message));
+    }
     if !sees_project(index, actor, id, project) {
         return Err(Error::forbidden(format!("The project “{id}” belongs to someone else.")));
     }

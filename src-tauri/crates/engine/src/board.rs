@@ -1,6 +1,5 @@
 //! A project's tickets as a whole, and its ticket settings.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use sconce_model::Result;
@@ -43,10 +42,11 @@ pub(crate) fn settings_view(index: &Index, id: &ProjectId, board: &BoardConfig) 
         built_in_followup_prompt: prompts::BUILT_IN_FOLLOW_UP.to_owned(),
         auto_resolve_after_sec: seconds(board.auto_resolve_after_sec),
         auto_create: board.auto_create.clone(),
+        integrations: board.integrations.masked(),
     }
 }
 
-fn passes(index: &Index, filter: &AssigneeFilter, ticket: &Ticket) -> bool {
+pub(crate) fn passes(index: &Index, filter: &AssigneeFilter, ticket: &Ticket) -> bool {
     match filter {
         AssigneeFilter::Anyone => true,
         AssigneeFilter::Unassigned => ticket.assignees().is_empty(),
@@ -63,16 +63,6 @@ fn counts_by_status(index: &Index, project: &ProjectId, filter: &AssigneeFilter)
         (status.to_owned(), count(if matches!(filter, AssigneeFilter::Anyone) { all } else { passing() }))
     });
     counted.collect()
-}
-
-fn newest_first<'a>(
-    index: &'a Index,
-    project: &ProjectId,
-    keep: impl Fn(&TicketKey, &Ticket) -> bool,
-) -> impl Iterator<Item = (TicketKey, &'a Ticket)> {
-    let mut tickets: Vec<_> = index.tickets(project).filter(|(key, ticket)| keep(key, ticket)).collect();
-    tickets.sort_by_key(|(key, ticket)| Reverse((ticket.created_at, key.id.clone())));
-    tickets.into_iter()
 }
 
 impl Board<'_> {
@@ -131,7 +121,7 @@ impl Board<'_> {
         for column in board.columns() {
             counts.entry(column.key).or_default();
         }
-        let tickets = newest_first(index, id, |_, ticket| {
+        let tickets = index.tickets(id).filter(|(_, ticket)| {
             status.is_none_or(|status| status == ticket.status) && passes(index, assignee, ticket)
         });
         Ok((slice.of(tickets, |(key, ticket)| viewer.ticket(&key, ticket, board)), counts))
@@ -143,7 +133,7 @@ impl Board<'_> {
         let wanted = text.trim().to_lowercase();
         let holds_it = |text: &str| text.to_lowercase().contains(&wanted);
         let tickets =
-            newest_first(&index, id, |key, ticket| holds_it(key.id.as_str()) || holds_it(&ticket.title));
+            index.tickets(id).filter(|(key, ticket)| holds_it(key.id.as_str()) || holds_it(&ticket.title));
         Ok(slice.of(tickets, |(key, ticket)| TicketBrief { key, title: ticket.title.clone() }))
     }
 

@@ -32,7 +32,7 @@ impl Clock for SystemClock {
 }
 
 /// With no deadline it never ends.
-pub(crate) async fn sleep_until_any(clock: &dyn Clock, deadline: Option<Time>) {
+pub async fn sleep_until_any(clock: &dyn Clock, deadline: Option<Time>) {
     match deadline {
         Some(deadline) => clock.sleep_until(deadline).await,
         None => std::future::pending().await,

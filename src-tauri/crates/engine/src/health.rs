@@ -119,3 +119,10 @@ pub(crate) fn check_if_stale(engine: &Engine, provider: &Provider) {
         check(engine, provider.clone());
     }
 }
+
+/// A command that holds the folder briefly would be gone before the answer.
+pub(crate) fn check_if_started(engine: &Engine, provider: Provider) {
+    if engine.pool.is_started() {
+        check(engine, provider);
+    }
+}

@@ -51,7 +51,7 @@ fn row(viewer: &Viewer, board: &BoardConfig, entry: &HistoryEntry, event: &Happe
         at: entry.at,
         by: match entry.actor {
             Actor::Person { .. } => ActorKind::Person,
-            Actor::Agent { .. } => ActorKind::Agent,
+            Actor::Agent { .. } | Actor::Guest { .. } => ActorKind::Agent,
             Actor::Api { .. } => ActorKind::Api,
             Actor::System => ActorKind::System,
         },
@@ -80,6 +80,7 @@ fn change(viewer: &Viewer, board: &BoardConfig, key: &str, from: &str, to: &str)
         ("body", _, "") => "removed the description".to_owned(),
         ("body", ..) => "edited the description".to_owned(),
         ("status", ..) => format!("moved it from {} to {}", column(from), column(to)),
+        ("assignees", ..) => "changed who else is assigned".to_owned(),
         ("assignee", _, "") => "unassigned it".to_owned(),
         ("assignee", ..) => {
             format!("assigned it to {}", viewer.index.settings.name_of(to.parse().ok().as_ref()))

@@ -23,22 +23,28 @@ mod board;
 mod chats;
 mod clock;
 mod completion;
+mod envelope;
+mod following;
 mod handover;
 mod health;
 mod history;
+mod integrations;
 mod membership;
 mod messages;
 mod notes;
+mod outbox;
 mod people;
 mod pool;
 mod presets;
 mod projects;
 mod prompts;
 mod providers;
+mod records;
 mod settings;
 mod startup;
 mod sweeper;
 mod tickets;
+mod tokens;
 mod transcripts;
 mod uploads;
 mod viewer;
@@ -57,13 +63,16 @@ use sconce_model::actor::Actor;
 use sconce_model::ids::PersonId;
 use sconce_model::note::NoteScope;
 use sconce_model::{Error, ErrorCode, Result};
+pub use sconce_store::{Holder, Instance};
 use sconce_store::{Key, Store, Tx};
 use tokio::runtime::Handle;
 use tokio::sync::broadcast;
 use tokio::task::JoinSet;
 
-pub use crate::clock::{Clock, Sleep, SystemClock};
-use crate::views::{ImportProgress, StreamUpdate, Topic};
+pub use crate::clock::{Clock, Sleep, SystemClock, sleep_until_any};
+pub use crate::following::{Answering, TurnEnd, TurnEvent};
+pub use crate::pool::is_same_secret;
+use crate::views::{ImportProgress, Receiver, StreamUpdate, Topic};
 pub use crate::widgets::Fingerprint;
 
 /// Moves a folder to the OS trash, or says why it could not.
@@ -87,6 +96,27 @@ pub enum News {
     Changed(Vec<Topic>),
     Streamed(StreamUpdate),
     Importing(ImportProgress),
+    /// A person wants a delivery tried now, so its webhook’s pause is over.
+    Redelivering(Receiver),
+}
+
+pub trait Listening {
+    /// Waits for a change to one of these topics. False once there can be none.
+    fn about(&mut self, topics: &[Topic]) -> impl Future<Output = bool> + Send;
+}
+
+impl Listening for broadcast::Receiver<News> {
+    async fn about(&mut self, topics: &[Topic]) -> bool {
+        loop {
+            match self.recv().await {
+                Ok(News::Changed(changed)) if changed.iter().any(|topic| topics.contains(topic)) => {
+                    return true;
+                }
+                Ok(_) => {}
+                Err(error) => return error != broadcast::error::RecvError::Closed,
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -98,6 +128,9 @@ pub struct Engine {
     agenda: Arc<sweeper::Agenda>,
     health: Arc<health::Checks>,
     known: Arc<completion::Known>,
+    followers: Arc<following::Followers>,
+    /// Where the REST API listens, or why it does not.
+    api_address: Arc<Mutex<Option<Result<String>>>>,
     news: broadcast::Sender<News>,
     tasks: Arc<Mutex<JoinSet<()>>>,
 }
@@ -115,6 +148,8 @@ impl Engine {
             agenda: Arc::default(),
             health: Arc::default(),
             known: Arc::default(),
+            followers: Arc::default(),
+            api_address: Arc::default(),
             news: broadcast::Sender::new(1024),
             tasks: Arc::default(),
         };
@@ -127,14 +162,30 @@ impl Engine {
     pub fn start(&self, tool_url: String) {
         health::check_all(self);
         self.spawn(pool::stop_idle_processes(self.clone()));
+        pool::resume_queue(self);
         pool::start(self, tool_url);
         self.spawn(sweeper::run(self.clone()));
+    }
+
+    /// In place of [`Self::start`]: agents answer new messages, but no timer or earlier queue runs.
+    pub fn start_on_demand(&self, tool_url: String) {
+        pool::start(self, tool_url);
+    }
+
+    /// Lets other commands find this process.
+    pub fn publish_instance(&self, instance: &Instance) -> Result<()> {
+        self.store.publish(instance)
+    }
+
+    pub fn clock(&self) -> &dyn Clock {
+        &*self.config.clock
     }
 
     /// Waits for every agent to end. What is queued stays queued on disk.
     pub fn close(&self) {
         self.tasks.lock().abort_all();
         self.pool.close();
+        self.followers.close();
         self.store.close();
     }
 
@@ -157,6 +208,14 @@ impl Engine {
 
     /// Never call this while holding the index or the pool's lock.
     fn write<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        self.write_quietly(actor, |tx| {
+            let value = change(tx)?;
+            outbox::queue_events(tx, actor).map(|()| value)
+        })
+    }
+
+    /// Tells no webhook.
+    fn write_quietly<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         let written =
             self.noticing_problems(|| self.store.write(actor, || self.config.clock.now(), change))?;
         self.agenda.replan(&self.store.index(), &written.keys);
@@ -188,7 +247,8 @@ impl Engine {
         self.news.send(news).ok();
     }
 
-    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+    /// The task ends when the engine closes.
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         let mut tasks = self.tasks.lock();
         while tasks.try_join_next().is_some() {}
         tasks.spawn_on(task, &self.config.runtime);
@@ -211,6 +271,8 @@ impl Engine {
 fn topics_of(key: &Key) -> Vec<Topic> {
     match key {
         Key::Settings | Key::Secrets | Key::Preset(_) | Key::Project(_) => vec![Topic::Everything],
+        Key::Tokens => vec![Topic::Api],
+        Key::Delivery(_) => vec![Topic::Deliveries],
         Key::Ticket(key) => vec![Topic::Tickets { project: key.project.clone() }, Topic::Chats],
         Key::Session(_) | Key::Agents(_) => vec![Topic::Chats],
         Key::Note(NoteScope::Ticket(key), _) => {

@@ -32,6 +32,7 @@ pub(crate) fn post(
         }
         session.pending_input.push(message.to_owned());
         session.pending_files.extend(attachments);
+        session.pending_sources.insert(source.to_owned());
         session.archived = false;
         mark_waiting(session, now);
         Ok(is_first)
@@ -187,6 +188,7 @@ impl Messages<'_> {
             }
             let discarded = tx.update(id, |session: &mut Session| {
                 session.pending_files.clear();
+                session.pending_sources.clear();
                 Ok(std::mem::take(&mut session.pending_input).len())
             })?;
             if discarded > 0 {

@@ -11,7 +11,7 @@ use crate::views::{NoteList, NoteView};
 subject!(notes, Notes);
 
 /// Where the notes that a caller asks for live.
-fn resolve(index: &Index, actor: &Actor, asked: &NoteScope) -> Result<NoteScope> {
+pub(crate) fn resolve(index: &Index, actor: &Actor, asked: &NoteScope) -> Result<NoteScope> {
     match asked {
         NoteScope::Ticket(key) => access::ticket(index, actor, key).map(|_| asked.clone()),
         NoteScope::Session(chat) => access::chat(index, actor, chat).map(|_| index.scope_of(chat)),
@@ -44,6 +44,9 @@ impl Notes<'_> {
         match (ticket, chat.or(actor.session())) {
             (Some(_), _) => self.engine.tickets().locate(actor, project, ticket).map(NoteScope::Ticket),
             (None, Some(chat)) => Ok(NoteScope::Session(chat.clone())),
+            (None, None) if matches!(actor, Actor::Guest { ticket: Some(_), .. }) => {
+                self.engine.tickets().locate(actor, None, None).map(NoteScope::Ticket)
+            }
             (None, None) => Err(Error::invalid("ticket_id", "Give ticket_id or session_id.")),
         }
     }

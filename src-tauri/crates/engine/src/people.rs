@@ -7,7 +7,7 @@ use sconce_model::settings::{Person, Settings};
 use sconce_model::{Error, Result, text};
 use sconce_store::Tx;
 
-use crate::views::{PersonRef, PersonRow};
+use crate::views::{AssigneeFilter, PersonRef, PersonRow};
 use crate::{access, new_id};
 
 subject!(people, People);
@@ -36,6 +36,26 @@ impl People<'_> {
             .filter(|person| person.name.to_lowercase() == written.to_lowercase());
         let by_name = named.next().filter(|_| named.next().is_none()).map(|person| &person.id);
         by_name.or(actor.person().filter(|_| written == "me")).map_or(written, PersonId::as_str).to_owned()
+    }
+
+    /// From an id, a name, `me` or `unassigned`. Blank means anyone.
+    pub fn filter(&self, actor: &Actor, written: Option<&str>) -> Result<AssigneeFilter> {
+        Ok(match self.resolve(actor, written.unwrap_or_default()).as_str() {
+            "" => AssigneeFilter::Anyone,
+            "unassigned" => AssigneeFilter::Unassigned,
+            id => AssigneeFilter::Person { id: id.parse()? },
+        })
+    }
+
+    /// As [`Self::resolve`], where only someone whom Sconce knows will do.
+    pub fn known(&self, actor: &Actor, written: &str) -> Result<PersonId> {
+        let (id, index) = (self.resolve(actor, written).parse().ok(), self.engine.store.index());
+        id.and_then(|id| Some(index.settings.person(&id)?.id.clone())).ok_or_else(|| {
+            let people =
+                index.settings.people.iter().map(|person| format!("{} ({})", person.name, person.id));
+            let (written, people) = (text::clip(written, 80), people.collect::<Vec<_>>().join(", "));
+            Error::invalid("person", format!("“{written}” is nobody here. Use one of: {people}."))
+        })
     }
 
     /// The caller, other people by name, then unknown users.

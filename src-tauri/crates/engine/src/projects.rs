@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sconce_model::actor::Actor;
 use sconce_model::grant::Grant;
@@ -75,6 +75,59 @@ impl Projects<'_> {
         Ok(view)
     }
 
+    /// By id, or by name in any letter case.
+    pub fn named(&self, actor: &Actor, written: &str) -> Result<ProjectId> {
+        let (rows, wanted) = (self.list(actor), written.trim());
+        let matching = |is_it: &dyn Fn(&ProjectRow) -> bool| -> Vec<_> {
+            rows.iter().filter(|row| is_it(row)).collect()
+        };
+        let tries = [
+            matching(&|row| row.id.as_str() == wanted),
+            matching(&|row| row.name == wanted),
+            matching(&|row| row.name.to_lowercase() == wanted.to_lowercase()),
+        ];
+        let shown = text::clip(wanted, 80);
+        match tries.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+            Some([only]) => Ok(only.id.clone()),
+            Some(several) => {
+                let ids = several.iter().map(|row| row.id.as_str()).collect::<Vec<_>>().join(", ");
+                Err(Error::invalid(
+                    "project",
+                    format!("Several projects are named “{shown}”. Use an id: {ids}."),
+                ))
+            }
+            None => {
+                let names = rows.iter().map(|row| &*row.name).collect::<Vec<_>>().join(", ");
+                Err(Error::not_found(format!("There is no project “{shown}”. The projects are: {names}.")))
+            }
+        }
+    }
+
+    /// The project whose folder most closely holds `path`.
+    pub fn around(&self, actor: &Actor, path: &Path) -> Result<Option<ProjectId>> {
+        let Ok(path) = fs::canonicalize(path) else { return Ok(None) };
+        let folders: Vec<_> = {
+            let index = self.engine.store.index();
+            let seen = index
+                .projects
+                .iter()
+                .filter(|(id, project)| access::sees_project(&index, actor, id, project));
+            seen.map(|(id, project)| (self.folder(id, project), id.clone(), project.name.clone())).collect()
+        };
+        let real = folders
+            .into_iter()
+            .filter_map(|(folder, id, name)| Some((fs::canonicalize(folder).ok()?, id, name)));
+        let mut holding: Vec<_> = real.filter(|(folder, ..)| path.starts_with(folder)).collect();
+        holding.sort();
+        match holding.as_slice() {
+            [.., (outer, _, one), (inner, _, other)] if outer == inner => Err(Error::invalid(
+                "project",
+                format!("“{one}” and “{other}” share this folder. Name the project."),
+            )),
+            _ => Ok(holding.pop().map(|(_, id, _)| id)),
+        }
+    }
+
     pub(crate) fn folder(&self, id: &ProjectId, project: &Project) -> PathBuf {
         project.custom_path.as_ref().map_or_else(|| self.engine.store.managed_folder(id), PathBuf::from)
     }
@@ -101,7 +154,7 @@ impl Projects<'_> {
             let (index, mut project) = (tx.index(), Project::new("", tx.now()));
             // What the owner makes is open to everyone who is let in.
             project.owner_user_id = (!index.settings.is_owner(Some(person))).then(|| person.clone());
-            self.apply(&index, &id, &mut project, values)?;
+            self.apply(&index, actor, &id, &mut project, values)?;
             tx.put(&id, &project)
         })?;
         crate::log_failure(self.existing_folder(actor, &id));
@@ -109,14 +162,19 @@ impl Projects<'_> {
     }
 
     pub fn update(&self, actor: &Actor, id: &ProjectId, patch: ProjectPatch) -> Result<ProjectView> {
+        self.save(actor, id, patch)?;
+        self.get(actor, id)
+    }
+
+    /// For a caller whom the change itself may shut out.
+    pub fn save(&self, actor: &Actor, id: &ProjectId, patch: ProjectPatch) -> Result<()> {
         access::person(actor)?;
         let patch = self.with_folder_checked(Some(id), patch)?;
         self.engine.write(actor, |tx| {
             let index = tx.index();
             access::project(&index, actor, id)?;
-            edit(tx, id, |project| self.apply(&index, id, project, patch))
-        })?;
-        self.get(actor, id)
+            edit(tx, id, |project| self.apply(&index, actor, id, project, patch))
+        })
     }
 
     pub fn preview(&self, actor: &Actor, id: Option<&ProjectId>, patch: ProjectPatch) -> Result<String> {
@@ -127,12 +185,19 @@ impl Projects<'_> {
             Some(id) => (id.clone(), access::project(&index, actor, id)?.clone()),
             None => ("(new)".parse()?, Project::new("", self.engine.config.clock.now())),
         };
-        self.apply(&index, &id, &mut project, patch)?;
+        self.apply(&index, actor, &id, &mut project, patch)?;
         self.engine.store.preview(&id, &project)
     }
 
     /// A folder, preset or provider that is gone may stay as it is; only a new choice is checked.
-    fn apply(&self, index: &Index, id: &ProjectId, project: &mut Project, patch: ProjectPatch) -> Result<()> {
+    fn apply(
+        &self,
+        index: &Index,
+        actor: &Actor,
+        id: &ProjectId,
+        project: &mut Project,
+        patch: ProjectPatch,
+    ) -> Result<()> {
         if let Some(name) = patch.name {
             project.name = text::required_line("name", "The name", &name)?;
         }
@@ -165,6 +230,17 @@ impl Projects<'_> {
             defaults.system_addon = text::body("system_addon", "The addon", &addon)?;
         }
         project.permission_mode = patch.permission_mode.unwrap_or(project.permission_mode);
+        if let Some(wanted) = patch.integrations {
+            let present = &project.ticket.integrations;
+            let next = present.replaced_by(wanted, rand::random)?;
+            if !next.private_urls().is_subset(&present.private_urls()) && access::owner(index, actor).is_err()
+            {
+                return Err(Error::forbidden(
+                    "Only the owner of this data folder can turn on allow_private.",
+                ));
+            }
+            project.ticket.integrations = next;
+        }
         patch.board.map_or(Ok(()), |patch| board::apply(index, id, project, patch))
     }
 

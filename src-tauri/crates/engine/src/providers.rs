@@ -1,6 +1,6 @@
 use sconce_model::actor::Actor;
 use sconce_model::agent::{HealthState, ProviderKind};
-use sconce_model::ids::SessionId;
+use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::project::Project;
 use sconce_model::provider::{self, EnvVar, Provider};
 use sconce_model::session::{Session, SessionAgents};
@@ -8,8 +8,8 @@ use sconce_model::settings::{Secrets, Settings};
 use sconce_model::{Error, Result};
 use sconce_store::{Index, Tx};
 
-use crate::views::ProviderView;
-use crate::{access, health, pool};
+use crate::views::{ProviderView, Topic};
+use crate::{Listening, access, health, pool};
 
 subject!(providers, Providers);
 
@@ -32,11 +32,16 @@ pub(crate) fn checked_model(typed: &str) -> Result<Option<String>> {
 }
 
 impl Providers<'_> {
+    /// Also starts any check that is due.
     pub fn list(&self, actor: &Actor) -> Result<Vec<ProviderView>> {
+        self.as_saved(actor)?.iter().for_each(|view| health::check_if_stale(self.engine, &view.provider));
+        self.as_saved(actor)
+    }
+
+    pub fn as_saved(&self, actor: &Actor) -> Result<Vec<ProviderView>> {
         let index = self.engine.store.index();
         access::owner(&index, actor)?;
         let view = |provider: Provider| {
-            health::check_if_stale(self.engine, &provider);
             let (key, check) = (provider.key(), self.engine.health.of(&provider.key()));
             ProviderView {
                 env: index.secrets.env_of(&key),
@@ -49,6 +54,38 @@ impl Providers<'_> {
             }
         };
         Ok(index.settings.instances().into_iter().map(view).collect())
+    }
+
+    /// As [`Self::list`], once every check has ended.
+    pub async fn checked(&self) -> Result<Vec<ProviderView>> {
+        self.wait_for_checks(|_| false).await
+    }
+
+    /// Where a new chat would otherwise go to a CLI that has not been checked yet.
+    pub async fn wait_for_choice(&self, project: Option<&ProjectId>) {
+        let is_chosen = |views: &[ProviderView]| {
+            let index = self.engine.store.index();
+            let project = project.or(index.settings.default_project.as_ref());
+            project.and_then(|id| index.projects.get(id)).is_none_or(|project| {
+                let chosen = self.choose_for(&index, project);
+                views.iter().any(|view| view.key == chosen && view.available)
+            })
+        };
+        self.wait_for_checks(is_chosen).await.ok();
+    }
+
+    async fn wait_for_checks(
+        &self,
+        is_enough: impl Fn(&[ProviderView]) -> bool,
+    ) -> Result<Vec<ProviderView>> {
+        let mut news = self.engine.subscribe();
+        loop {
+            let views = self.list(&self.engine.owner())?;
+            if is_enough(&views) || !views.iter().any(|view| view.checking) {
+                return Ok(views);
+            }
+            news.about(&[Topic::Providers]).await;
+        }
     }
 
     /// The project's default unless it is known not to work, else the first that does.
@@ -101,7 +138,7 @@ impl Providers<'_> {
             set_env(tx, &key, &env)?;
             tx.put(&(), &settings)
         })?;
-        health::check(self.engine, provider);
+        health::check_if_started(self.engine, provider);
         pool::dispatch(self.engine);
         Ok(key)
     }

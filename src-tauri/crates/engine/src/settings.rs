@@ -52,6 +52,10 @@ impl AppSettings<'_> {
         self.engine.store.root()
     }
 
+    pub fn check_writable(&self) -> Result<()> {
+        self.engine.store.check_writable()
+    }
+
     pub fn edit(&self, actor: &Actor, edit: SettingEdit) -> Result<()> {
         self.engine.write(actor, |tx| {
             access::owner(&tx.index(), actor)?;
@@ -63,6 +67,10 @@ impl AppSettings<'_> {
                     SettingEdit::AutomationPaused(false) => settings.automation = Automation::Running,
                     SettingEdit::Pool(limits) => settings.pool = limits,
                     SettingEdit::Tools(switches) => settings.tools = switches,
+                    SettingEdit::Port(0) => {
+                        return Err(Error::invalid("port", "A port is between 1 and 65535."));
+                    }
+                    SettingEdit::Port(port) => settings.port = port,
                 }
                 Ok(())
             })

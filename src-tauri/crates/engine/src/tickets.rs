@@ -2,7 +2,7 @@ use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId, TicketId, TicketKey};
 use sconce_model::project::Project;
 use sconce_model::ticket::{Ticket, TicketPatch};
-use sconce_model::{Error, Result, text};
+use sconce_model::{Error, ErrorCode, Result, text};
 use sconce_store::{Index, Key, Tx};
 
 use crate::views::{NewTicket, TicketDeletion, TicketView, count};
@@ -20,7 +20,10 @@ impl Tickets<'_> {
     /// The project that a call is about: the one that it names, else that of the calling chat.
     pub fn project_for(&self, actor: &Actor, named: Option<ProjectId>) -> Result<ProjectId> {
         let index = self.engine.store.index();
-        let own = || Some(index.project_of(index.find_session(actor.session()?)?)?.0.clone());
+        let own = || match actor {
+            Actor::Guest { project, .. } => project.clone(),
+            _ => Some(index.project_of(index.find_session(actor.session()?)?)?.0.clone()),
+        };
         named
             .or_else(own)
             .ok_or_else(|| Error::invalid("project_id", "This chat is in no project. Give project_id."))
@@ -36,7 +39,10 @@ impl Tickets<'_> {
     ) -> Result<TicketKey> {
         let index = self.engine.store.index();
         let Some(id) = id else {
-            let own = actor.session().and_then(|chat| index.ticket_of(chat)).cloned();
+            let own = match actor {
+                Actor::Guest { ticket, .. } => ticket.clone(),
+                _ => actor.session().and_then(|chat| index.ticket_of(chat)).cloned(),
+            };
             return own
                 .ok_or_else(|| Error::invalid("ticket_id", "This chat is on no ticket. Give ticket_id."));
         };
@@ -58,10 +64,8 @@ impl Tickets<'_> {
                 let named =
                     |key: &TicketKey| format!("{} ({})", index.projects[&key.project].name, key.project);
                 let projects = several.iter().map(named).collect::<Vec<_>>().join(", ");
-                Err(Error::invalid(
-                    "project_id",
-                    format!("{id} is in several projects: {projects}. Give project_id."),
-                ))
+                let message = format!("{id} is in several projects: {projects}. Name the project.");
+                Err(Error::new(ErrorCode::Conflict, message).at("project_id"))
             }
         }
     }

@@ -106,7 +106,7 @@ impl Transcripts<'_> {
         })
     }
 
-    pub(crate) fn whole(&self, actor: &Actor, id: &SessionId) -> Result<Vec<TurnView>> {
+    pub fn whole(&self, actor: &Actor, id: &SessionId) -> Result<Vec<TurnView>> {
         Ok(self
             .entries(actor, id, usize::MAX, None)?
             .0

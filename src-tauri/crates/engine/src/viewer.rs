@@ -104,8 +104,12 @@ impl Viewer<'_> {
         }
     }
 
-    pub fn chat_row(&self, id: &SessionId, session: &Session) -> ChatRow {
+    pub fn activity(&self, id: &SessionId, session: &Session) -> Activity {
         let at_rest = if session.pending_input.is_empty() { Activity::Idle } else { Activity::Unsent };
+        self.activities.get(id).cloned().unwrap_or(at_rest)
+    }
+
+    pub fn chat_row(&self, id: &SessionId, session: &Session) -> ChatRow {
         ChatRow {
             id: id.clone(),
             title: session.title().to_owned(),
@@ -114,7 +118,7 @@ impl Viewer<'_> {
             origin: session.origin.clone(),
             began_by: session.user_id.clone(),
             last_active: session.last_active,
-            activity: self.activities.get(id).cloned().unwrap_or(at_rest),
+            activity: self.activity(id, session),
             pinned: is_pinned(&self.index, id, session),
             archived: session.archived,
         }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{PersonId, SessionId};
+use crate::ids::{PersonId, ProjectId, SessionId, TicketKey};
 
 /// Who asks for an operation. Access is decided from it, and every change records it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +14,14 @@ pub enum Actor {
         person: Option<PersonId>,
         session: SessionId,
     },
+    /// An agent in a terminal or an editor. It has no chat, so it is given a default scope.
+    Guest {
+        person: PersonId,
+        #[serde(skip)]
+        project: Option<ProjectId>,
+        #[serde(skip)]
+        ticket: Option<TicketKey>,
+    },
     /// A program that holds a person's token.
     Api {
         person: PersonId,
@@ -25,7 +33,7 @@ pub enum Actor {
 impl Actor {
     pub fn person(&self) -> Option<&PersonId> {
         match self {
-            Self::Person { person } | Self::Api { person } => Some(person),
+            Self::Person { person } | Self::Guest { person, .. } | Self::Api { person } => Some(person),
             Self::Agent { person, .. } => person.as_ref(),
             Self::System => None,
         }
@@ -39,6 +47,6 @@ impl Actor {
     }
 
     pub fn is_agent(&self) -> bool {
-        matches!(self, Self::Agent { .. })
+        matches!(self, Self::Agent { .. } | Self::Guest { .. })
     }
 }

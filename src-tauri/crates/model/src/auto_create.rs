@@ -1,6 +1,7 @@
 //! Which new chats get a ticket of their own.
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -8,7 +9,7 @@ use crate::{Error, Result, text};
 
 const CHANNEL_KINDS: [&str; 3] = ["dm", "channel", "thread"];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(default)]
 #[specta(skip_attr = "serde")]
 pub struct AutoCreateRule {

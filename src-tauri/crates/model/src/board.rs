@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::auto_create::AutoCreateRule;
+use crate::integrations::Integrations;
 use crate::{Error, Result, is_default, text};
 
 /// A hundred years.
@@ -13,7 +15,7 @@ const LONGEST_WINDOW_SEC: f64 = 100.0 * 365.0 * 86_400.0;
 const LONGEST_LIST: usize = 100;
 
 /// The `ticket` key of a project.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BoardConfig {
     #[serde(skip_serializing_if = "is_default")]
@@ -31,9 +33,11 @@ pub struct BoardConfig {
     pub auto_resolve_after_sec: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub auto_create: Vec<AutoCreateRule>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub integrations: Integrations,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(default)]
 #[specta(skip_attr = "serde")]
 pub struct Column {
@@ -43,7 +47,7 @@ pub struct Column {
     pub terminal: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(default)]
 #[specta(skip_attr = "serde")]
 pub struct Field {
@@ -55,7 +59,7 @@ pub struct Field {
     pub show_on_card: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FieldType {
     Select,
@@ -65,7 +69,7 @@ pub enum FieldType {
 }
 
 /// Whatever is left out stays as it is. Lists are replaced whole; empty `statuses` are the built-in ones.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type, JsonSchema)]
 pub struct BoardPatch {
     #[specta(optional)]
     pub enabled: Option<bool>,
@@ -172,7 +176,7 @@ impl BoardConfig {
     }
 }
 
-fn check_length(field: &str, what: &str, length: usize) -> Result<()> {
+pub(crate) fn check_length(field: &str, what: &str, length: usize) -> Result<()> {
     if length > LONGEST_LIST {
         return Err(Error::invalid(field, format!("A board takes at most {LONGEST_LIST} {what}.")));
     }

@@ -24,7 +24,7 @@ pub struct HistoryEntry {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Happening {
     Created,
-    /// `key` is `title`, `body`, `status`, `assignee` or `fields.<key>`. Unset is the empty string.
+    /// `key` is `title`, `body`, `status`, `assignee`, `assignees` or `fields.<key>`. Unset is the empty string.
     Changed {
         key: String,
         #[serde(default)]
@@ -69,7 +69,7 @@ pub fn of_ticket(before: Option<&Ticket>, after: &Ticket) -> Vec<Happening> {
     events
 }
 
-fn edits(before: &Ticket, after: &Ticket) -> Vec<Happening> {
+pub(crate) fn edits(before: &Ticket, after: &Ticket) -> Vec<Happening> {
     let assignee = |ticket: &Ticket| ticket.assignee().map(PersonId::to_string).unwrap_or_default();
     let changed = |key: &str, from: &str, to: &str| {
         (from != to).then(|| Happening::Changed {
@@ -86,11 +86,17 @@ fn edits(before: &Ticket, after: &Ticket) -> Vec<Happening> {
         changed("body", &before.body, &after.body),
         changed("status", &before.status, &after.status),
         changed("assignee", &assignee(before), &assignee(after)),
+        changed("assignees", &listed(before.assignees()), &listed(after.assignees()))
+            .filter(|_| before.assignees().len().max(after.assignees().len()) > 1),
     ]
     .into_iter()
     .chain(fields)
     .flatten()
     .collect()
+}
+
+fn listed(ids: &[impl ToString]) -> String {
+    ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 
 /// For a note that stayed where it was. One that travelled is told by its chat's move.

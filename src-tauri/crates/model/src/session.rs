@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,9 @@ pub struct Session {
     /// Files that go to the agent with those messages.
     #[serde(skip_serializing_if = "is_default")]
     pub pending_files: Vec<Attachment>,
+    /// Where those messages came from, which decides who hears the reply.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pending_sources: BTreeSet<String>,
     /// "Allow for this chat".
     #[serde(skip_serializing_if = "is_default")]
     pub allowed: Vec<Grant>,

@@ -28,6 +28,8 @@ pub struct Settings {
     /// As stored; [`Self::instances`] adds the built-in ones.
     pub providers: Vec<Provider>,
     pub pool: PoolLimits,
+    /// Of the REST API. 0 until the first launch has found a free one.
+    pub port: u16,
     pub tools: ToolSwitches,
     pub widget: WidgetSettings,
     pub automation: Automation,

@@ -1,5 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -9,6 +10,7 @@ use crate::time::{Time, never};
 use crate::{Error, Result, is_default, text};
 
 const MOST_FIELDS: usize = 200;
+const MOST_ASSIGNEES: usize = 100;
 
 /// `tickets/<id>/ticket.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,11 +54,34 @@ pub struct TicketPatch {
     pub assignee: Option<String>,
     #[specta(optional)]
     pub fields: Option<BTreeMap<String, String>>,
+    /// Replaces the whole list, and wins over `assignee`.
+    #[serde(skip)]
+    pub assignees: Option<Vec<PersonId>>,
+    #[serde(skip)]
+    pub updated_at: Stamp,
+}
+
+/// A mirror of another tracker brings that tracker's times.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Stamp {
+    #[default]
+    Now,
+    At(Time),
+    Keep,
+}
+
+impl Stamp {
+    /// Outside these years a time could not be written back in the same form.
+    pub fn at(time: Option<Time>) -> Result<Self> {
+        let refusal = || Error::invalid("updated_at", "updated_at must be an RFC 3339 time, or “keep”.");
+        time.filter(|time| (1..=9999).contains(&time.year())).map(Self::At).ok_or_else(refusal)
+    }
 }
 
 impl Ticket {
     pub fn new(values: &TicketPatch, board: &BoardConfig, now: Time) -> Result<Self> {
-        let mut ticket = Self { status: board.first().to_owned(), created_at: now, ..Self::default() };
+        let mut ticket =
+            Self { status: board.first().to_owned(), created_at: now, updated_at: now, ..Self::default() };
         ticket.apply(values, board, now)?;
         text::required_line("title", "The title", &ticket.title)?;
         Ok(ticket)
@@ -95,11 +120,17 @@ impl Ticket {
         if let Some(assignee) = patch.assignee.as_deref().map(str::trim) {
             self.assign(if assignee.is_empty() { None } else { Some(assignee.parse()?) });
         }
+        if let Some(people) = &patch.assignees {
+            self.assign_all(people)?;
+        }
         for (key, value) in patch.fields.iter().flatten() {
             self.set_field(key, value, board)?;
         }
-        self.updated_at = now;
-        self.touched_at = None;
+        (self.updated_at, self.touched_at) = match patch.updated_at {
+            Stamp::Now => (now, None),
+            Stamp::At(time) => (time, Some(now)),
+            Stamp::Keep => (self.updated_at, Some(now)),
+        };
         Ok(())
     }
 
@@ -135,6 +166,20 @@ impl Ticket {
             self.assignees.clear();
             self.assignee = person;
         }
+    }
+
+    fn assign_all(&mut self, people: &[PersonId]) -> Result<()> {
+        if people.len() > MOST_ASSIGNEES {
+            return Err(Error::invalid(
+                "assignees",
+                format!("A ticket has at most {MOST_ASSIGNEES} assignees."),
+            ));
+        }
+        let mut seen = BTreeSet::new();
+        self.assignees = people.iter().filter(|person| seen.insert(*person)).cloned().collect();
+        self.assignee = people.first().cloned();
+        self.assignees.retain(|_| seen.len() > 1);
+        Ok(())
     }
 
     fn set_field(&mut self, key: &str, value: &str, board: &BoardConfig) -> Result<()> {

@@ -1,9 +1,11 @@
 //! Every record, in memory. [`Index::load`] is the one way in.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Bound::{Excluded, Unbounded};
 use std::path::{Path, PathBuf};
 
 use sconce_model::Result;
+use sconce_model::delivery::Delivery;
 use sconce_model::ids::{NoteId, PresetName, ProjectId, SessionId, TicketId, TicketKey};
 use sconce_model::note::{Note, NoteCounts, NoteScope};
 use sconce_model::project::Project;
@@ -11,6 +13,7 @@ use sconce_model::session::{Session, SessionAgent, SessionAgents};
 use sconce_model::settings::{Secrets, Settings};
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
+use sconce_model::token::Tokens;
 use serde::de::DeserializeOwned;
 
 use crate::key::{self, Key};
@@ -21,6 +24,9 @@ pub struct Index {
     root: PathBuf,
     pub settings: Settings,
     pub secrets: Secrets,
+    pub tokens: Tokens,
+    /// Oldest first.
+    pub outbox: BTreeMap<u64, Delivery>,
     pub presets: BTreeMap<PresetName, String>,
     pub projects: BTreeMap<ProjectId, Project>,
     boards: HashMap<ProjectId, Board>,
@@ -37,6 +43,7 @@ pub struct Index {
 struct Board {
     tickets: HashMap<TicketId, Ticket>,
     by_status: BTreeMap<String, BTreeSet<(Time, TicketId)>>,
+    by_creation: BTreeSet<(Time, TicketId)>,
 }
 
 impl Index {
@@ -61,6 +68,8 @@ impl Index {
                 self.settings = decode(text, &mut problem).unwrap_or_else(|| self.settings.clone());
             }
             Key::Secrets => self.secrets = decode(text, &mut problem).unwrap_or_default(),
+            Key::Tokens => self.tokens = decode(text, &mut problem).unwrap_or_default(),
+            Key::Delivery(number) => set(&mut self.outbox, number, decode(text, &mut problem)),
             Key::Preset(name) => set(&mut self.presets, name, text.as_deref().map(encoding::decode_preset)),
             Key::Project(id) => set(&mut self.projects, id, decode(text, &mut problem)),
             Key::Ticket(key) => self.set_ticket(key, decode(text, &mut problem)),
@@ -80,12 +89,14 @@ impl Index {
         let board = self.boards.entry(key.project.clone()).or_default();
         if let Some(old) = board.tickets.remove(&key.id) {
             board.by_status.entry(old.status).or_default().remove(&(old.updated_at, key.id.clone()));
+            board.by_creation.remove(&(old.created_at, key.id.clone()));
             for session in old.sessions {
                 self.listed_in.entry(session).or_default().remove(key);
             }
         }
         let Some(ticket) = ticket else { return };
         board.by_status.entry(ticket.status.clone()).or_default().insert((ticket.updated_at, key.id.clone()));
+        board.by_creation.insert((ticket.created_at, key.id.clone()));
         for session in &ticket.sessions {
             self.listed_in.entry(session.clone()).or_default().insert(key.clone());
         }
@@ -152,13 +163,24 @@ impl Index {
         self.found(&Key::Ticket(key.clone()), self.find_ticket(key))
     }
 
-    /// In no order.
+    /// The most recently created first.
     pub fn tickets<'a>(
         &'a self,
         project: &ProjectId,
     ) -> impl Iterator<Item = (TicketKey, &'a Ticket)> + use<'a> {
-        let (board, project) = (self.boards.get(project), project.clone());
-        let tickets = board.into_iter().flat_map(|board| &board.tickets);
+        self.tickets_before(project, None)
+    }
+
+    /// The rest of [`Self::tickets`] after the one with this creation time and id.
+    pub fn tickets_before<'a>(
+        &'a self,
+        project: &ProjectId,
+        last: Option<(Time, TicketId)>,
+    ) -> impl Iterator<Item = (TicketKey, &'a Ticket)> + use<'a> {
+        let (end, project) = (last.map_or(Unbounded, Excluded), project.clone());
+        let board = self.boards.get(&project).map(|board| (board, board.by_creation.range((Unbounded, end))));
+        let tickets =
+            board.into_iter().flat_map(|(board, ids)| ids.rev().map(|(_, id)| (id, &board.tickets[id])));
         tickets.map(move |(id, ticket)| (TicketKey { project: project.clone(), id: id.clone() }, ticket))
     }
 

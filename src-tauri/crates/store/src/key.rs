@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use sconce_model::delivery::Delivery;
 use sconce_model::ids::{NoteId, PresetName, ProjectId, SessionId, TicketKey};
 use sconce_model::note::{Note, NoteScope};
 use sconce_model::project::Project;
 use sconce_model::session::{Session, SessionAgents};
 use sconce_model::settings::{Secrets, Settings};
 use sconce_model::ticket::Ticket;
+use sconce_model::token::Tokens;
 use sconce_model::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,8 @@ use serde_json::{Value, json};
 pub enum Key {
     Settings,
     Secrets,
+    Tokens,
+    Delivery(u64),
     Preset(PresetName),
     Project(ProjectId),
     Ticket(TicketKey),
@@ -32,6 +36,8 @@ impl Key {
         match self {
             Self::Settings => root.join("settings.json"),
             Self::Secrets => root.join("secrets.json"),
+            Self::Tokens => root.join("tokens.json"),
+            Self::Delivery(number) => root.join(OUTBOX).join(format!("{number}.json")),
             Self::Preset(name) => shelf(root, PRESETS).join(name.as_str()).join("agent.md"),
             Self::Project(id) => project_folder(root, id).join("meta.json"),
             Self::Ticket(key) => ticket_folder(root, key).join("ticket.json"),
@@ -53,7 +59,8 @@ impl Key {
 
     pub fn missing(&self) -> Error {
         Error::not_found(match self {
-            Self::Settings | Self::Secrets => {
+            Self::Delivery(_) => "That delivery is no longer in the log.".to_owned(),
+            Self::Settings | Self::Secrets | Self::Tokens => {
                 "Sconce’s settings are missing from the data folder.".to_owned()
             }
             Self::Preset(name) => format!("There is no preset named “{name}”."),
@@ -71,6 +78,7 @@ impl Key {
     }
 }
 
+pub(crate) const OUTBOX: &str = "outbox";
 pub(crate) const PRESETS: &str = "presets";
 pub(crate) const PROJECTS: &str = "projects";
 pub(crate) const SESSIONS: &str = "sessions";
@@ -125,6 +133,8 @@ macro_rules! records {
 records! {
     Settings: () = |()| Key::Settings;
     Secrets: () = |()| Key::Secrets;
+    Tokens: () = |()| Key::Tokens;
+    Delivery: u64 = Key::Delivery;
     Project: ProjectId = Key::Project;
     Ticket: TicketKey = Key::Ticket;
     Session: SessionId = Key::Session;

@@ -6,6 +6,7 @@ mod encoding;
 mod files;
 mod history;
 mod index;
+mod instance;
 mod key;
 mod lines;
 mod load;
@@ -31,6 +32,7 @@ use sconce_model::{Error, ErrorCode, Result};
 use crate::commit::Writer;
 use crate::files::At;
 pub use crate::index::Index;
+pub use crate::instance::{Holder, Instance};
 pub use crate::key::{Key, Record};
 pub use crate::transcript::{Conversation, Inflight, UnfinishedReply};
 pub use crate::tx::Tx;
@@ -60,6 +62,7 @@ impl Store {
         files::create_folder(&root.join("run"))?;
         os::make_private(root).at("protect", root)?;
         let folder_lock = lock(root)?;
+        Instance::withdraw(root)?;
         let writer = Writer::open(root)?;
         let index = load::everything(root)?;
         let store = Self {
@@ -78,6 +81,7 @@ impl Store {
         *self.memos_open.lock() = false;
         if let Some(mut writer) = self.writer.lock().take() {
             writer.checkpoint();
+            commit::warn(Instance::withdraw(&self.root));
             if let Err(error) = self.folder_lock.unlock() {
                 tracing::warn!(%error, "could not unlock the data folder");
             }
@@ -163,6 +167,11 @@ impl Store {
 
     pub fn holds_files(&self, folder: &Path) -> bool {
         fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        let probe = self.scratch_folder().join("probe");
+        files::write_synced(&probe, [0; 4096]).and_then(|()| files::remove_file(&probe))
     }
 
     /// Private files of running processes. It is emptied at each start.

@@ -9,11 +9,12 @@ use sconce_model::note::NoteScope;
 
 use crate::files;
 use crate::index::Index;
-use crate::key::{self, Key, PRESETS, PROJECTS, SESSIONS};
+use crate::key::{self, Key, OUTBOX, PRESETS, PROJECTS, SESSIONS};
 
 pub(crate) fn everything(root: &Path) -> Result<Index> {
     let mut index = Index::new(root);
-    let mut keys = vec![Key::Settings, Key::Secrets];
+    let mut keys = vec![Key::Settings, Key::Secrets, Key::Tokens];
+    keys.extend(list(&mut index, root.join(OUTBOX), ".json").into_iter().map(Key::Delivery));
     let mut scopes = Vec::new();
     keys.extend(list(&mut index, key::shelf(root, PRESETS), "").into_iter().map(Key::Preset));
     for project in files::list::<ProjectId>(&key::shelf(root, PROJECTS), "")? {

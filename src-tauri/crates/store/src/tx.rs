@@ -70,6 +70,16 @@ impl<'a> Tx<'a> {
         R::key(id).found(self.find(id)?)
     }
 
+    /// The files that this change alters so far.
+    pub fn altered(&self) -> Vec<Key> {
+        self.files.values().filter(|edit| edit.before != edit.after).map(|edit| edit.key.clone()).collect()
+    }
+
+    /// A record that this change has touched, as it was before.
+    pub fn original<R: Record>(&self, id: &R::Id) -> Option<R> {
+        encoding::decode(self.files.get(&R::key(id))?.before.as_deref()?).ok()
+    }
+
     /// True of a damaged file too.
     pub fn exists(&mut self, key: &Key) -> Result<bool> {
         Ok(self.text(key)?.is_some())

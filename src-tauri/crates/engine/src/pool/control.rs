@@ -10,9 +10,10 @@ use sconce_model::ids::SessionId;
 use sconce_model::pool::Occupancy;
 use sconce_model::session::Session;
 use sconce_model::{Error, Result, text};
+use sha2::{Digest, Sha256};
 
 use super::{Order, Phase, Process};
-use crate::views::{Answer, PoolStatus, count};
+use crate::views::{Answer, PoolStatus, RequestView, WaitingRequest, count};
 use crate::{Engine, access, projects};
 
 subject!(agents, Agents);
@@ -24,6 +25,11 @@ pub(super) fn is_granted(engine: &Engine, chat: &SessionId, cwd: &Path, request:
     let of_project = index.project_of(session).into_iter().flat_map(|(_, project)| &project.allowed);
     engine.chats().folder(&index, chat, session) == cwd
         && of_project.chain(&session.allowed).any(|allowed| *allowed == grant)
+}
+
+/// Short enough to type, and never that of an earlier process's request.
+pub(super) fn handle_of(process_token: &str, request: &PermissionRequest) -> String {
+    hex::encode(&Sha256::digest(format!("{process_token} {} {}", request.id, request.call.id))[..4])
 }
 
 fn no_longer_waits() -> Error {
@@ -50,6 +56,42 @@ impl Agents<'_> {
                     .filter(|process| process.is_mid_turn() || !process.seen.background.is_empty())
                     .count(),
             ),
+        }
+    }
+
+    /// Whether any chat is queued or mid-turn.
+    pub fn have_work(&self) -> bool {
+        self.engine.pool.has_work()
+    }
+
+    /// What agents are waiting for a person to answer, across chats.
+    pub fn requests(&self, actor: &Actor) -> Result<Vec<WaitingRequest>> {
+        access::person(actor)?;
+        let mut waiting = Vec::new();
+        for (chat, process) in &self.engine.pool.state.lock().processes {
+            let requests = process.seen.requests.iter().cloned();
+            waiting
+                .extend(requests.map(|request| (chat.clone(), handle_of(&process.token, &request), request)));
+        }
+        waiting.sort_by(|(one, ..), (other, ..)| one.cmp(other));
+        let viewer = self.engine.viewer(actor);
+        let view = |(chat, handle, request): (SessionId, String, PermissionRequest)| {
+            let request = RequestView { grant: Grant::covering(&request), request };
+            Some(WaitingRequest { handle, chat: viewer.chat_rows([&chat]).pop()?, request })
+        };
+        Ok(waiting.into_iter().filter_map(view).collect())
+    }
+
+    pub fn request(&self, actor: &Actor, handle: &str) -> Result<WaitingRequest> {
+        self.requests(actor)?.into_iter().find(|waiting| waiting.handle == handle).ok_or_else(no_longer_waits)
+    }
+
+    /// Who a command acts as when it was run under `SCONCE_SESSION`.
+    pub fn actor_in(&self, chat: &str) -> Actor {
+        let index = self.engine.store.index();
+        match chat.parse().ok().and_then(|id| Some((index.find_session(&id)?, id))) {
+            Some((record, session)) => Actor::Agent { person: record.user_id.clone(), session },
+            None => Actor::Guest { person: self.engine.owner.clone(), project: None, ticket: None },
         }
     }
 
@@ -190,7 +232,7 @@ impl Agents<'_> {
 }
 
 /// Takes the same time wherever the two differ.
-fn is_same_secret(one: &str, other: &str) -> bool {
+pub fn is_same_secret(one: &str, other: &str) -> bool {
     one.len() == other.len()
         && one.bytes().zip(other.bytes()).fold(0, |differs, (a, b)| differs | (a ^ b)) == 0
 }

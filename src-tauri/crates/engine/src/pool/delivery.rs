@@ -1,5 +1,6 @@
 //! Handing pending messages to a CLI, and keeping track of the conversation that they went into.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use sconce_agents::Prompt;
@@ -18,7 +19,8 @@ use crate::{Engine, prompts, uploads};
 /// Messages that were sent, and stay pending until the CLI says that it has them.
 #[derive(Default)]
 pub(super) struct Offer {
-    messages: Vec<String>,
+    pub messages: Vec<String>,
+    pub sources: BTreeSet<String>,
     files: Vec<Attachment>,
     /// Other messages were pending too, and need a turn of their own.
     leaves_some: bool,
@@ -35,7 +37,12 @@ impl Offer {
     ) -> Result<Option<(Self, Prompt)>> {
         // Under the write lock, so that the transcript and the pending messages agree.
         engine.write(&Actor::System, |tx| {
-            let Session { pending_input: mut messages, pending_files: mut files, .. } = tx.get(chat)?;
+            let Session {
+                pending_input: mut messages,
+                pending_files: mut files,
+                pending_sources: sources,
+                ..
+            } = tx.get(chat)?;
             let Some(is_command) = messages.first().map(|first| is_slash_command(first)) else {
                 return Ok(None);
             };
@@ -52,7 +59,7 @@ impl Offer {
                 text: digest.iter().chain(&messages).map(String::as_str).collect::<Vec<_>>().join("\n\n"),
                 files: files.iter().filter_map(|file| uploads::for_agent(engine, chat, file)).collect(),
             };
-            Ok(Some((Self { messages, files, leaves_some, is_command, at: tx.now() }, prompt)))
+            Ok(Some((Self { messages, sources, files, leaves_some, is_command, at: tx.now() }, prompt)))
         })
     }
 }
@@ -64,6 +71,9 @@ pub(super) fn acknowledge(engine: &Engine, chat: &SessionId, offer: Offer) -> Re
                 session.pending_input.drain(..offer.messages.len());
             }
             session.pending_files.retain(|file| !offer.files.contains(file));
+            if session.pending_input.is_empty() {
+                session.pending_sources.clear();
+            }
             session.status = SessionStatus::Running;
             Ok(())
         })

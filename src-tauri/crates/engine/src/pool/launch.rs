@@ -91,6 +91,7 @@ pub(super) fn prepare(
     let provider = profile.provider.clone()?;
     let mut cli = engine.config.runtime.block_on(health::cli_of(engine, &provider, &profile.env));
     cli.environment.insert("SCONCE_SESSION".into(), id.as_str().into());
+    cli.environment.insert("SCONCE_HOME".into(), engine.store.root().into());
 
     let session = engine.store.index().session(id)?.clone();
     let project =

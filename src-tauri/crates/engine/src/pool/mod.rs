@@ -22,11 +22,12 @@ use sconce_model::session::{Session, SessionStatus};
 use sconce_model::time::Time;
 use tokio::sync::{mpsc, watch};
 
+pub use self::control::is_same_secret;
 pub(crate) use self::launch::Profile;
 pub(crate) use self::live::LiveReply;
 use crate::clock::sleep_until_any;
 use crate::views::{Activity, ToolBrief, Topic};
-use crate::{Engine, log_failure};
+use crate::{Engine, TurnEvent, log_failure};
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -147,6 +148,15 @@ impl Pool {
         state.is_mid_turn(chat) || state.queue.contains(chat)
     }
 
+    pub fn is_started(&self) -> bool {
+        self.state.lock().tool_url.is_some()
+    }
+
+    pub fn has_work(&self) -> bool {
+        let state = self.state.lock();
+        !state.queue.is_empty() || state.processes.values().any(Process::is_mid_turn)
+    }
+
     pub fn is_delivering(&self, chat: &SessionId) -> bool {
         self.with_process(chat, |process| process.is_delivering && process.is_mid_turn()).unwrap_or(false)
     }
@@ -189,16 +199,17 @@ impl Pool {
 }
 
 /// Resumes the queue as it stood when the app last ended.
+pub(crate) fn resume_queue(engine: &Engine) {
+    let (mut state, index) = (engine.pool.state.lock(), engine.store.index());
+    let waiting = index
+        .sessions()
+        .filter(|(_, chat)| chat.status != SessionStatus::Idle && !chat.pending_input.is_empty());
+    state.queue = waiting.map(|(id, _)| id.clone()).collect();
+    state.queue.reverse();
+}
+
 pub(crate) fn start(engine: &Engine, tool_url: String) {
-    {
-        let (mut state, index) = (engine.pool.state.lock(), engine.store.index());
-        let waiting = index
-            .sessions()
-            .filter(|(_, chat)| chat.status != SessionStatus::Idle && !chat.pending_input.is_empty());
-        state.queue = waiting.map(|(id, _)| id.clone()).collect();
-        state.queue.reverse();
-        state.tool_url = Some(tool_url);
-    }
+    engine.pool.state.lock().tool_url = Some(tool_url);
     dispatch(engine);
 }
 
@@ -232,6 +243,9 @@ pub(crate) fn settle(engine: &Engine, chat: &SessionId) {
         };
         tx.find::<Session>(chat)?.map_or(Ok(()), |session| tx.put(chat, &Session { status, ..session }))
     }));
+    if !engine.pool.is_under_way(chat) {
+        engine.followers.tell(chat, TurnEvent::Rested);
+    }
 }
 
 /// Starts every turn that can start now, and stops the processes that must make room.

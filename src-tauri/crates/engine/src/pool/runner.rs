@@ -9,6 +9,7 @@ use sconce_agents::{Agent, Command, Event, Exit, Outcome, ToolServer};
 use sconce_model::actor::Actor;
 use sconce_model::agent::Decision;
 use sconce_model::ids::SessionId;
+use sconce_model::reply::Part;
 use sconce_model::text;
 use sconce_model::time::Time;
 use sconce_model::transcript::{NoticeKind, TraceEvent, TraceKind, Turn};
@@ -20,7 +21,7 @@ use super::delivery::{self, Offer};
 use super::launch::{self, Profile};
 use super::{LiveReply, Order, Phase, Process, Seen, control};
 use crate::views::{ToolBrief, Topic};
-use crate::{Engine, News, health, log_failure};
+use crate::{Engine, News, TurnEnd, TurnEvent, health, log_failure};
 
 /// Deltas reach the window in batches, about 30 times a second.
 const BATCH: Duration = Duration::from_millis(33);
@@ -44,6 +45,7 @@ pub(super) fn start(engine: &Engine, chat: SessionId, profile: Profile, tool_url
         has_replied: false,
         has_warned_of_tools: false,
         flush_at: None,
+        end: TurnEnd::default(),
     };
     std::thread::spawn(move || runner.run());
     Process {
@@ -77,6 +79,8 @@ struct Runner {
     has_replied: bool,
     has_warned_of_tools: bool,
     flush_at: Option<Instant>,
+    /// What is known so far of how this turn ends.
+    end: TurnEnd,
 }
 
 enum Step {
@@ -123,6 +127,7 @@ impl Runner {
             }
             Exit::Requested => {}
         }
+        self.tell_end();
     }
 
     fn run_process(&mut self) -> Exit {
@@ -180,6 +185,7 @@ impl Runner {
             Ok(None) => self.rest(),
             Err(error) => {
                 self.report_failure(None, error.message);
+                self.tell_end();
                 self.rest();
             }
         }
@@ -217,7 +223,11 @@ impl Runner {
             {
                 agent.commands.send(Command::Answer { request: request.id, decision: Decision::Allow }).ok();
             }
-            Event::PermissionAsked(request) => self.reschedule(|process| process.seen.requests.push(request)),
+            Event::PermissionAsked(request) => {
+                let handle = control::handle_of(&self.tools.token, &request);
+                self.reschedule(|process| process.seen.requests.push(request.clone()));
+                self.engine.followers.tell(&self.chat, TurnEvent::Asked { handle, request });
+            }
             Event::PermissionWithdrawn(id) => {
                 self.reschedule(|process| process.seen.requests.retain(|request| request.id != id));
             }
@@ -227,6 +237,8 @@ impl Runner {
                     *since = now;
                 }
             }),
+            Event::Usage(usage) => self.end.usage = Some(usage),
+            Event::LimitReached { .. } => {}
             Event::ToolsUnavailable => self.warn_of_tools(),
             Event::TurnEnded(outcome) => self.end_turn(outcome, agent),
             Event::Exited(_) => {}
@@ -241,6 +253,10 @@ impl Runner {
         let inflight = LiveReply::store_unfinished(&self.engine, &self.chat)
             .and_then(|()| self.engine.store.begin_inflight(&self.chat, &id));
         self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
+        let (messages, sources) =
+            offer.as_ref().map(|offer| (offer.messages.clone(), offer.sources.clone())).unwrap_or_default();
+        self.end = TurnEnd { began: true, ..TurnEnd::default() };
+        self.engine.followers.tell(&self.chat, TurnEvent::Began { messages, sources });
         // A slash command takes no digest along, so the next message still needs one.
         self.is_fresh &= offer.as_ref().is_none_or(|offer| offer.is_command);
         log_failure(delivery::acknowledge(&self.engine, &self.chat, offer.unwrap_or_default()));
@@ -256,6 +272,12 @@ impl Runner {
         let mut live = self.live.lock();
         let Some(live) = live.as_mut() else { return };
         self.inflight.iter_mut().for_each(|inflight| log_failure(inflight.append(&event)));
+        if event.r#type == TraceKind::TextDelta && !event.text.is_empty() {
+            let goes_on = self.end.text.is_empty() || matches!(live.reply.parts.last(), Some(Part::Text(_)));
+            let text = if goes_on { event.text.clone() } else { format!("\n\n{}", event.text) };
+            self.end.text.push_str(&text);
+            self.engine.followers.tell(&self.chat, TurnEvent::Text(text));
+        }
         live.push(event);
         self.flush_at.get_or_insert_with(|| Instant::now() + BATCH);
     }
@@ -279,6 +301,7 @@ impl Runner {
         if let Outcome::Failed(cause) = outcome {
             self.report_failure(None, cause);
         }
+        self.tell_end();
         if std::mem::take(&mut self.wants_turn) {
             self.offer_pending(agent);
         } else if self.offer.is_none() {
@@ -296,7 +319,7 @@ impl Runner {
             Ok(()) => {}
             Err(error) => self.report_failure(None, format!("The reply could not be stored yet. {error}")),
         }
-        self.has_replied = true;
+        (self.has_replied, self.end.interrupted) = (true, interrupted);
         *self.live.lock() = None;
         self.engine.announce([Topic::Transcript { id: self.chat.clone() }]);
     }
@@ -316,11 +339,23 @@ impl Runner {
         if !std::mem::replace(&mut self.has_warned_of_tools, true) {
             let notice = "The agent could not connect to Sconce’s ticket and note tools, so it goes on without \
                           them. A proxy, a firewall or a policy of the CLI may be in the way.";
-            self.report_failure(None, notice.to_owned());
+            self.add_error_notice(None, notice.to_owned());
         }
     }
 
-    fn report_failure(&self, kind: Option<NoticeKind>, cause: String) {
+    fn tell_end(&mut self) {
+        let end = std::mem::take(&mut self.end);
+        if end.began || end.failure.is_some() {
+            self.engine.followers.tell(&self.chat, TurnEvent::Ended(end));
+        }
+    }
+
+    fn report_failure(&mut self, kind: Option<NoticeKind>, cause: String) {
+        self.end.failure = Some(cause.clone());
+        self.add_error_notice(kind, cause);
+    }
+
+    fn add_error_notice(&self, kind: Option<NoticeKind>, cause: String) {
         log_failure(
             self.engine
                 .write(&Actor::System, |tx| tx.append_turn(&self.chat, Turn::failure(kind, cause, tx.now()))),

@@ -47,6 +47,15 @@ impl Activity {
     pub fn is_under_way(&self) -> bool {
         !matches!(self, Self::Idle | Self::Unsent)
     }
+
+    /// Wick's word for it.
+    pub fn status(&self) -> &'static str {
+        match self {
+            Self::Idle | Self::Unsent => "idle",
+            Self::Queued { .. } => "queued",
+            Self::Starting | Self::Working { .. } | Self::Waiting { .. } => "running",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -118,6 +127,14 @@ pub struct RequestView {
     pub grant: Option<Grant>,
 }
 
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct WaitingRequest {
+    /// Names it across chats.
+    pub handle: String,
+    pub chat: ChatRow,
+    pub request: RequestView,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
@@ -175,7 +192,11 @@ pub struct Origin {
 
 impl Origin {
     pub fn window() -> Self {
-        Self { name: "ui".to_owned(), channel_kind: None }
+        Self::named("ui")
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), channel_kind: None }
     }
 }
 

@@ -1,14 +1,18 @@
 //! What operations take and give. Every front end gets the same shapes, with names already resolved.
 
 mod chat;
+mod integrations;
 mod project;
+mod records;
 mod setup;
 mod ticket;
 mod transcript;
 mod widget;
 
 pub use chat::*;
+pub use integrations::*;
 pub use project::*;
+pub use records::*;
 use serde::{Deserialize, Serialize};
 pub use setup::*;
 use specta::Type;

@@ -5,6 +5,7 @@ use sconce_model::auto_create::AutoCreateRule;
 use sconce_model::board::{BoardPatch, Column, Field};
 use sconce_model::grant::Grant;
 use sconce_model::ids::{PresetName, ProjectId};
+use sconce_model::integrations::Integrations;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -66,6 +67,8 @@ pub struct BoardSettings {
     /// 0 is off.
     pub auto_resolve_after_sec: u32,
     pub auto_create: Vec<AutoCreateRule>,
+    /// With secrets masked.
+    pub integrations: Integrations,
 }
 
 #[derive(Clone, Debug, Deserialize, Type)]
@@ -101,6 +104,9 @@ pub struct ProjectPatch {
     pub permission_mode: Option<PermissionMode>,
     #[specta(optional)]
     pub board: Option<BoardPatch>,
+    /// Replaced whole. A masked secret stays as it is.
+    #[specta(optional)]
+    pub integrations: Option<Integrations>,
 }
 
 /// What deleting a project would take with it.

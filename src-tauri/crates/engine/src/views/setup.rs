@@ -24,6 +24,9 @@ pub enum Topic {
     },
     Notes,
     Providers,
+    /// Tokens, or where the REST API listens.
+    Api,
+    Deliveries,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]
@@ -64,6 +67,7 @@ pub enum SettingEdit {
     AutomationPaused(bool),
     Pool(PoolLimits),
     Tools(ToolSwitches),
+    Port(u16),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]

@@ -8,10 +8,15 @@ mod tool;
 
 use std::sync::{Arc, LazyLock};
 
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -19,8 +24,11 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use sconce_engine::Engine;
 use sconce_model::actor::Actor;
+use sconce_model::{Error, Result};
+use serde_json::Value;
 
 use self::tool::{Entry, entry};
+use crate::guard;
 
 static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     vec![
@@ -42,22 +50,63 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     ]
 });
 
-pub(crate) struct Server(Engine);
+pub(crate) fn switched_on(engine: &Engine) -> Vec<Tool> {
+    let entries = TOOLS.iter().filter(|entry| engine.settings().check_tool(entry.tool).is_ok());
+    entries.map(|entry| entry.definition.clone()).collect()
+}
 
-pub(crate) fn service(engine: Engine) -> StreamableHttpService<Server, LocalSessionManager> {
+pub(crate) fn run(engine: &Engine, actor: &Actor, name: &str, arguments: Value) -> Result<Value> {
+    let entry = TOOLS.iter().find(|entry| entry.definition.name == name);
+    let entry = entry.ok_or_else(|| Error::not_found(format!("There is no tool {name}.")).at("tool"))?;
+    engine.settings().check_tool(entry.tool)?;
+    (entry.call)(engine, actor, arguments)
+}
+
+/// A refusal is a result, so that the model reads it and can do better.
+pub fn response(outcome: Result<Value>) -> Result<CallToolResponse, ErrorData> {
+    match outcome {
+        Ok(value) => Ok(CallToolResult::structured(value).into()),
+        Err(error) if error.field.as_deref() == Some("tool") => {
+            Err(ErrorData::invalid_params(error.message, None))
+        }
+        Err(error) => Ok(CallToolResult::error(vec![ContentBlock::text(error.message)]).into()),
+    }
+}
+
+pub fn info(instructions: impl Into<String>) -> ServerConfig {
+    ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new("sconce", env!("CARGO_PKG_VERSION")))
+        .with_instructions(instructions)
+}
+
+pub(crate) fn router(engine: &Engine) -> Router {
     let config =
         StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-    StreamableHttpService::new(move || Ok(Server(engine.clone())), Arc::default(), config)
+    let (served, sessions) = (engine.clone(), Arc::<LocalSessionManager>::default());
+    let service = StreamableHttpService::new(move || Ok(Server(served.clone())), sessions, config);
+    Router::new().route_service("/mcp", service).route_layer(from_fn_with_state(engine.clone(), admit))
 }
+
+/// Only a running agent's token gets in.
+async fn admit(
+    State(engine): State<Engine>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, (StatusCode, &'static str)> {
+    let actor = guard::bearer(request.headers()).and_then(|token| engine.agents().actor_for(token));
+    let actor = actor.ok_or((StatusCode::UNAUTHORIZED, "The token is missing, or its agent has ended."))?;
+    request.extensions_mut().insert(actor);
+    Ok(next.run(request).await)
+}
+
+struct Server(Engine);
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("sconce", env!("CARGO_PKG_VERSION")))
-            .with_instructions(
-                "Sconce is the ticket board that this chat shares with people and other agents. A session \
-                 is a chat. With no ids, a tool acts on this chat, its ticket and its project.",
-            )
+        info(
+            "Sconce is the ticket board that this chat shares with people and other agents. A session \
+             is a chat. With no ids, a tool acts on this chat, its ticket and its project.",
+        )
     }
 
     async fn list_tools(
@@ -65,8 +114,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let switched_on = TOOLS.iter().filter(|entry| self.0.settings().check_tool(entry.tool).is_ok());
-        Ok(ListToolsResult::with_all_items(switched_on.map(|entry| entry.definition.clone()).collect()))
+        Ok(ListToolsResult::with_all_items(switched_on(&self.0)))
     }
 
     async fn call_tool(
@@ -77,18 +125,7 @@ impl ServerHandler for Server {
         let actor =
             context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Actor>()).cloned();
         let actor = actor.ok_or_else(|| ErrorData::invalid_request("The call names no agent.", None))?;
-        let entry = TOOLS.iter().find(|entry| entry.definition.name == request.name);
-        let entry = entry
-            .ok_or_else(|| ErrorData::invalid_params(format!("There is no tool {}.", request.name), None))?;
-        let call = move |engine: &Engine| {
-            engine.settings().check_tool(entry.tool)?;
-            (entry.call)(engine, &actor, request.arguments.unwrap_or_default().into())
-        };
-        // A refusal is a result, so that the model reads it and can do better.
-        Ok(match self.0.blocking(call).await {
-            Ok(value) => CallToolResult::structured(value),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
-        }
-        .into())
+        let arguments = request.arguments.unwrap_or_default().into();
+        response(self.0.blocking(move |engine| run(engine, &actor, &request.name, arguments)).await)
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use sconce_engine::Engine;
-use sconce_engine::views::{Activity, AssigneeFilter, ChatPlace, ChatQuery, ChatRow, NewTicket};
+use sconce_engine::views::{ChatPlace, ChatQuery, ChatRow, NewTicket};
 use sconce_model::actor::Actor;
 use sconce_model::ids::{PersonId, SessionId, TicketKey};
 use sconce_model::ticket::TicketPatch;
@@ -65,11 +65,7 @@ impl Call for List {
             return Err(Error::invalid("mine", "Give either mine or assignee, not both."));
         }
         let (assignee, status) = (mine.or(named), given(self.status));
-        let filter = match assignee.as_deref() {
-            None => AssigneeFilter::Anyone,
-            Some("unassigned") => AssigneeFilter::Unassigned,
-            Some(person) => AssigneeFilter::Person { id: person.parse()? },
-        };
+        let filter = engine.people().filter(actor, assignee.as_deref())?;
         let slice = results::slice(self.offset, self.limit);
         let (page, counts) = engine.board().list(actor, &project, status.as_deref(), &filter, slice)?;
         let result = json!({
@@ -167,6 +163,7 @@ impl Call for Create {
             status: given(self.status),
             assignee: self.assignee.or(actor.person().map(PersonId::to_string)),
             fields: self.fields,
+            ..TicketPatch::default()
         };
         let session =
             (self.attach_current_session == Some(true)).then(|| calling_chat(actor).cloned()).transpose()?;
@@ -203,7 +200,14 @@ impl Call for Update {
     fn run(self, engine: &Engine, actor: &Actor) -> Result<Value> {
         let key = locate(engine, actor, self.project_id, self.ticket_id)?;
         let Self { title, body, status, assignee, fields, .. } = self;
-        let patch = TicketPatch { title: given(title), body, status: given(status), assignee, fields };
+        let patch = TicketPatch {
+            title: given(title),
+            body,
+            status: given(status),
+            assignee,
+            fields,
+            ..TicketPatch::default()
+        };
         Ok(results::ticket(&engine.tickets().update(actor, &key, &patch, None)?, 0))
     }
 }
@@ -295,13 +299,8 @@ impl Call for Untracked {
 }
 
 fn session(chat: &ChatRow) -> Value {
-    let status = match chat.activity {
-        Activity::Idle | Activity::Unsent => "idle",
-        Activity::Queued { .. } => "queued",
-        Activity::Starting | Activity::Working { .. } | Activity::Waiting { .. } => "running",
-    };
     let result = json!({
-        "session_id": chat.id, "title": chat.title, "status": status, "origin": chat.origin, "owner_user_id": chat.began_by,
+        "session_id": chat.id, "title": chat.title, "status": chat.activity.status(), "origin": chat.origin, "owner_user_id": chat.began_by,
     });
     without_empty(result, &["origin", "owner_user_id"])
 }

@@ -4,14 +4,13 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::{io, panic};
 
+use sconce_model::{Error, ErrorCode, Result};
 use tracing::Level;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::fmt::writer::{MakeWriterExt, OptionalWriter};
 use tracing_subscriber::prelude::*;
-
-use super::Outcome;
 
 const DAYS_KEPT: usize = 7;
 
@@ -32,15 +31,20 @@ pub fn start() {
     }));
 }
 
-pub fn keep_in(folder: &Path) -> Outcome {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| format!("Cannot create {}: {error}.", folder.display()))?;
+pub fn keep_in(data_folder: &Path) -> Result<()> {
+    let folder = data_folder.join("logs");
+    let refuse = |cause: String| {
+        Error::new(ErrorCode::Storage, format!("Cannot write to {}: {cause}.", folder.display()))
+    };
+    std::fs::create_dir_all(&folder).map_err(|error| refuse(error.to_string()))?;
     let files = RollingFileAppender::builder()
         .rotation(Rotation::DAILY)
         .max_log_files(DAYS_KEPT)
         .filename_prefix("sconce")
         .filename_suffix("log")
-        .build(folder)?;
+        .build(&folder)
+        .map_err(|error| refuse(error.to_string()))?;
     FILES.get_or_init(|| files);
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "opened the data folder");
     Ok(())
 }

@@ -1,0 +1,39 @@
+//! Reaching the data folder: through the process that keeps it, or by holding it for one command.
+
+use std::path::Path;
+use std::time::Instant;
+
+use sconce_gateway::commands::{self, Command, Output, Remote, Request};
+use sconce_gateway::host::{self, Claim};
+use sconce_model::{ErrorCode, Result};
+use tokio::runtime::Handle;
+use tokio::task::block_in_place;
+
+pub fn claim(folder: &Path) -> Result<Claim> {
+    block_in_place(|| host::claim(folder, &Handle::current()))
+}
+
+/// Tries again while the holder that `attempt` found is gone or going.
+pub async fn patiently<T, F: Future<Output = Result<T>>>(attempt: impl Fn() -> F) -> Result<T> {
+    let began = Instant::now();
+    loop {
+        match attempt().await {
+            Err(error) if error.code == ErrorCode::Locked && began.elapsed() < host::PATIENCE => {
+                tokio::time::sleep(host::PAUSE).await;
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+pub async fn run(folder: &Path, request: Request<Command>) -> Result<Output> {
+    patiently(async || match claim(folder)? {
+        Claim::Theirs(instance) => Remote(instance).run(&request).await,
+        Claim::Ours(engine) => block_in_place(|| {
+            let output = commands::run(&engine, request.clone());
+            engine.close();
+            output
+        }),
+    })
+    .await
+}

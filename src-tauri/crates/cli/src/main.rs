@@ -1,0 +1,113 @@
+//! `sconce`: the board from a terminal, and `serve` for a machine with no window.
+
+mod chat;
+mod holder;
+mod mcp;
+mod serve;
+mod terminal;
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::{env, io};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use sconce_gateway::commands::chat::Chat;
+use sconce_gateway::commands::{Command, Context, Request};
+use sconce_gateway::{Listen, host};
+use sconce_model::{Error, ErrorCode, Result};
+use serde_json::json;
+
+/// One ticket board for people and coding agents
+#[derive(Parser)]
+#[command(name = "sconce", version)]
+struct Arguments {
+    /// The data folder [default: $SCONCE_HOME, or ~/.sconce]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Everywhere")]
+    home: Option<PathBuf>,
+    /// A project, by id or name [default: the current folder's]
+    #[arg(long, global = true, value_name = "P", help_heading = "Everywhere")]
+    project: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true, help_heading = "Everywhere")]
+    json: bool,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Send a message to an agent, and stream its reply
+    Chat(Chat),
+    #[command(flatten)]
+    Command(Box<Command>),
+    /// Run everything except the window
+    Serve {
+        /// For this run only; 0 picks a free one [default: the port in the settings]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+        /// The address to listen on [default: 127.0.0.1]
+        #[arg(long, value_name = "ADDR")]
+        bind: Option<IpAddr>,
+    },
+    /// Give an agent in a terminal or editor the ticket and note tools, over stdio
+    Mcp {
+        /// The ticket that tools act on by default
+        #[arg(long, value_name = "T")]
+        ticket: Option<String>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let json = arguments.json;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let outcome = runtime.map_err(system_failure).and_then(|runtime| {
+        let outcome = runtime.block_on(run(arguments));
+        // A read of standard input may never end.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        let report = json!({ "error": error.message, "code": error.code });
+        terminal::aside(&if json { report.to_string() } else { format!("sconce: {error}") });
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(Arguments { home, project, json, action }: Arguments) -> Result<ExitCode> {
+    let variable = env::var_os("SCONCE_HOME").filter(|folder| !folder.is_empty());
+    let folder = host::data_folder(home.or(variable.map(PathBuf::from)))?;
+    let context = Context {
+        project,
+        // A folder that is gone, or whose name is not text, belongs to no project.
+        folder: env::current_dir().ok().filter(|folder| folder.to_str().is_some()).unwrap_or_default(),
+        session: env::var("SCONCE_SESSION").ok().filter(|session| !session.is_empty()),
+    };
+    match action {
+        Action::Command(command) => {
+            let output = holder::run(&folder, Request { command: *command, context }).await?;
+            if json {
+                terminal::json(&output.json)
+            } else {
+                terminal::line(output.text.trim_end())
+            }
+            return Ok(if output.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS });
+        }
+        Action::Chat(command) => chat::run(&folder, Request { command, context }, json).await?,
+        Action::Serve { port, bind } => serve::run(&folder, Listen { address: bind, port }).await?,
+        Action::Mcp { ticket } => mcp::run(folder, context, ticket).await?,
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "sconce", &mut script);
+            terminal::text(&String::from_utf8_lossy(&script));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn system_failure(error: io::Error) -> Error {
+    Error::new(ErrorCode::Storage, format!("The system refused: {error}."))
+}

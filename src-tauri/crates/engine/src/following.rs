@@ -1,0 +1,112 @@
+//! Turns as they happen, for front ends that pass a reply on: the command line and the channels.
+
+use std::collections::BTreeSet;
+
+use parking_lot::Mutex;
+use sconce_model::agent::PermissionRequest;
+use sconce_model::ids::SessionId;
+use sconce_model::usage::Usage;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use crate::Engine;
+
+#[derive(Clone, Debug)]
+pub enum TurnEvent {
+    /// With the messages that it answers and where they came from. The CLI began one that has none.
+    Began {
+        messages: Vec<String>,
+        sources: BTreeSet<String>,
+    },
+    /// More of the reply. Thinking and tool calls are left out.
+    Text(String),
+    Asked {
+        handle: String,
+        request: PermissionRequest,
+    },
+    Ended(TurnEnd),
+    /// Nothing more is under way in the chat.
+    Rested,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TurnEnd {
+    /// False where the agent could not start, so that the messages are still unsent.
+    pub began: bool,
+    pub text: String,
+    pub interrupted: bool,
+    pub failure: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+type Told = (SessionId, TurnEvent);
+
+/// Unlike the engine's news, nothing is dropped for a slow reader.
+#[derive(Default)]
+pub(crate) struct Followers(Mutex<Vec<UnboundedSender<Told>>>);
+
+impl Followers {
+    pub fn tell(&self, chat: &SessionId, event: TurnEvent) {
+        self.0.lock().retain(|follower| follower.send((chat.clone(), event.clone())).is_ok());
+    }
+
+    pub fn close(&self) {
+        self.0.lock().clear();
+    }
+}
+
+impl Engine {
+    /// Every chat's turns, from now on.
+    pub fn follow(&self) -> UnboundedReceiver<Told> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.followers.0.lock().push(sender);
+        receiver
+    }
+}
+
+/// The turn that answers one message.
+pub struct Answering {
+    engine: Engine,
+    events: UnboundedReceiver<Told>,
+    pub chat: SessionId,
+    message: String,
+    has_begun: bool,
+}
+
+impl Answering {
+    /// `send` sends the message, and gives its chat.
+    pub fn after<E>(
+        engine: &Engine,
+        message: &str,
+        send: impl FnOnce() -> Result<SessionId, E>,
+    ) -> Result<Self, E> {
+        let events = engine.follow();
+        Ok(Self {
+            engine: engine.clone(),
+            events,
+            chat: send()?,
+            message: message.trim().to_owned(),
+            has_begun: false,
+        })
+    }
+
+    /// Text and requests, and last of all `Ended`.
+    pub async fn next(&mut self) -> TurnEvent {
+        let stopped = || TurnEvent::Ended(TurnEnd { interrupted: true, ..TurnEnd::default() });
+        loop {
+            // An end is told before the chat rests, so in this order none is missed.
+            if !self.engine.pool.is_under_way(&self.chat) && self.events.is_empty() {
+                return stopped();
+            }
+            let Some((chat, event)) = self.events.recv().await else { return stopped() };
+            match event {
+                _ if chat != self.chat => {}
+                TurnEvent::Began { messages, .. } => self.has_begun = messages.contains(&self.message),
+                TurnEvent::Text(_) if self.has_begun => return event,
+                // An earlier turn's request holds this message up too.
+                TurnEvent::Asked { .. } => return event,
+                TurnEvent::Ended(ref end) if self.has_begun || !end.began => return event,
+                _ => {}
+            }
+        }
+    }
+}

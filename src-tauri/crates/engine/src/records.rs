@@ -1,0 +1,248 @@
+//! Reading boards, tickets and notes in the shapes that other programs get.
+
+use std::cmp::Reverse;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use chrono::{SecondsFormat, SubsecRound};
+use sconce_model::actor::Actor;
+use sconce_model::board::BoardConfig;
+use sconce_model::due::Due;
+use sconce_model::ids::{NoteId, ProjectId, SessionId, TicketKey};
+use sconce_model::note::NoteScope;
+use sconce_model::session::Session;
+use sconce_model::ticket::Ticket;
+use sconce_model::time::Time;
+use sconce_model::wire::{NoteRecord, TicketRecord};
+use sconce_model::{Error, Result};
+use sconce_store::Key;
+
+use crate::viewer::{Viewer, deadlines, is_listed};
+use crate::views::{
+    Activity, BoardQuery, BoardRecord, CardRecord, NotesDetail, NotesTicket, PeopleRecord, SessionRecord,
+    StatusRecord, TicketDetail, TicketSummary,
+};
+use crate::{access, board, notes};
+
+subject!(records, Records);
+
+impl Records<'_> {
+    pub fn board(&self, actor: &Actor, id: &ProjectId, query: &BoardQuery) -> Result<BoardRecord> {
+        let (viewer, now) = (self.engine.viewer(actor), self.engine.config.clock.now());
+        let (index, config) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
+        let is_wanted = |ticket: &Ticket| {
+            query.statuses.as_ref().is_none_or(|statuses| statuses.contains(&ticket.status))
+                && board::passes(index, &query.assignee, ticket)
+        };
+        let rest = index.tickets_before(id, read_cursor("after", query.after.as_deref())?);
+        let (tickets, next) = page(
+            rest.filter(|(_, ticket)| is_wanted(ticket)),
+            query.limit.unwrap_or(usize::MAX),
+            |(key, ticket)| cursor(ticket.created_at, &key.id),
+        );
+
+        let is_loose = |(chat, session): &(&SessionId, &Session)| {
+            session.project_id.as_ref() == Some(id)
+                && is_listed(session)
+                && index.ticket_of(chat).is_none()
+                && (!query.untracked_mine || viewer.is_me(session.user_id.as_ref()))
+        };
+        let loose: Vec<_> = index.sessions().filter(is_loose).collect();
+        let last = read_cursor::<SessionId>("untracked_after", query.untracked_after.as_deref())?;
+        let is_later = |(chat, session): &&(&SessionId, &Session)| {
+            last.as_ref().is_none_or(|(time, id)| (session.last_active, *chat) < (*time, id))
+        };
+        let (untracked, untracked_next) =
+            page(loose.iter().filter(is_later), query.untracked_limit, |(chat, session)| {
+                cursor(session.last_active, chat)
+            });
+
+        Ok(BoardRecord {
+            config: masked(config),
+            tickets: tickets
+                .into_iter()
+                .map(|(key, ticket)| card(&viewer, key, ticket, config, query, now))
+                .collect(),
+            next,
+            untracked: untracked
+                .into_iter()
+                .map(|(chat, session)| session_row(&viewer, chat, session))
+                .collect(),
+            untracked_total: loose.len(),
+            untracked_next,
+            statuses: statuses(config),
+            people: people(&viewer),
+        })
+    }
+
+    pub fn ticket(&self, actor: &Actor, key: &TicketKey) -> Result<TicketRecord> {
+        Ok(TicketRecord::of(key, access::ticket(&self.engine.store.index(), actor, key)?.1))
+    }
+
+    pub fn detail(&self, actor: &Actor, key: &TicketKey) -> Result<TicketDetail> {
+        let viewer = self.engine.viewer(actor);
+        let (project, ticket) = access::ticket(&viewer.index, actor, key)?;
+        Ok(TicketDetail {
+            ticket: TicketRecord::of(key, ticket),
+            config: masked(&project.ticket),
+            sessions: session_rows(&viewer, key),
+            notes: notes_in(&viewer, &NoteScope::Ticket(key.clone())),
+            statuses: statuses(&project.ticket),
+            people: people(&viewer),
+        })
+    }
+
+    pub fn notes(&self, actor: &Actor, asked: &NoteScope) -> Result<NotesDetail> {
+        let viewer = self.engine.viewer(actor);
+        let (index, scope) = (&viewer.index, notes::resolve(&viewer.index, actor, asked)?);
+        let (project, on_ticket) = match &scope {
+            NoteScope::Session(chat) => {
+                (index.project_of(index.session(chat)?).map(|(_, project)| project), None)
+            }
+            NoteScope::Ticket(key) => {
+                let project = index.project(&key.project)?;
+                let Ticket { title, status, body, fields, .. } = index.ticket(key)?.clone();
+                let mut ticket_buttons = project.ticket.integrations.buttons.clone();
+                ticket_buttons.retain(|button| !button.is_on_board());
+                let on_ticket = NotesTicket {
+                    ticket: TicketSummary { id: key.id.clone(), title, status, body, fields },
+                    statuses: statuses(&project.ticket),
+                    ticket_fields: project.ticket.fields.clone(),
+                    ticket_buttons,
+                };
+                (Some(project), Some(on_ticket))
+            }
+        };
+        Ok(NotesDetail {
+            notes: notes_in(&viewer, &scope),
+            people: people(&viewer),
+            ticket_enabled: project.is_some_and(|project| project.ticket.enabled),
+            on_ticket,
+        })
+    }
+
+    pub fn note(&self, actor: &Actor, asked: &NoteScope, id: &NoteId) -> Result<NoteRecord> {
+        let index = self.engine.store.index();
+        let scope = notes::resolve(&index, actor, asked)?;
+        let found = index.notes(&scope).find(|(other, note)| *other == id && note.is_visible_to(actor));
+        found.map(|(id, note)| NoteRecord::of(id, note)).ok_or_else(|| Key::Note(scope, id.clone()).missing())
+    }
+
+    /// Where a note lives. Ids are random, so one is enough to find it.
+    pub fn scope_of_note(&self, actor: &Actor, id: &NoteId) -> Result<NoteScope> {
+        let index = self.engine.store.index();
+        let mut holding = index.all_notes().filter(|(scope, other, note)| {
+            *other == id && note.is_visible_to(actor) && notes::resolve(&index, actor, scope).is_ok()
+        });
+        holding
+            .next()
+            .map(|(scope, ..)| scope.clone())
+            .ok_or_else(|| Error::not_found(format!("There is no note “{id}”.")))
+    }
+}
+
+fn masked(config: &BoardConfig) -> BoardConfig {
+    BoardConfig { integrations: config.integrations.masked(), ..config.clone() }
+}
+
+fn statuses(config: &BoardConfig) -> Vec<StatusRecord> {
+    config.columns().into_iter().map(StatusRecord::from).collect()
+}
+
+fn people(viewer: &Viewer) -> PeopleRecord {
+    let named = viewer.index.settings.people.iter().flat_map(|person| {
+        person.aliases.iter().chain([&person.id]).map(|id| (id.clone(), person.name.clone()))
+    });
+    PeopleRecord { users: named.collect(), me: viewer.actor.person().cloned() }
+}
+
+fn notes_in(viewer: &Viewer, scope: &NoteScope) -> Vec<NoteRecord> {
+    let visible = viewer.index.notes(scope).filter(|(_, note)| note.is_visible_to(viewer.actor));
+    let mut notes: Vec<_> = visible.map(|(id, note)| NoteRecord::of(id, note)).collect();
+    notes.sort_by_key(|note| Reverse(note.created_at));
+    notes
+}
+
+fn session_row(viewer: &Viewer, id: &SessionId, session: &Session) -> SessionRecord {
+    let activity = viewer.activity(id, session);
+    SessionRecord {
+        id: id.clone(),
+        label: session.title().to_owned(),
+        status: activity.status(),
+        lifecycle: match activity {
+            Activity::Starting => Some("spawning"),
+            Activity::Working { .. } | Activity::Waiting { .. } => Some("working"),
+            _ => None,
+        },
+        last_active: session.last_active.trunc_subsecs(0),
+    }
+}
+
+fn session_rows(viewer: &Viewer, key: &TicketKey) -> Vec<SessionRecord> {
+    let chats = viewer.index.sessions_on(key).into_iter();
+    let mut chats: Vec<_> = chats.filter_map(|id| Some((id, viewer.index.find_session(id)?))).collect();
+    chats.retain(|(_, session)| !session.is_child());
+    chats.sort_by_key(|(_, session)| Reverse(session.last_active));
+    chats.into_iter().map(|(id, session)| session_row(viewer, id, session)).collect()
+}
+
+fn card(
+    viewer: &Viewer,
+    key: TicketKey,
+    ticket: &Ticket,
+    config: &BoardConfig,
+    query: &BoardQuery,
+    now: Time,
+) -> CardRecord {
+    let mut rows = session_rows(viewer, &key);
+    let sessions = rows.len();
+    rows.sort_by_key(|row| row.status != "running");
+    rows.truncate(query.rows);
+    let is_shown = |name: &str| {
+        query.all_fields || config.fields.iter().any(|field| field.show_on_card && field.key == name)
+    };
+    let fields = ticket.fields.iter().filter(|(name, _)| is_shown(name));
+    let counts = viewer.index.note_counts(&NoteScope::Ticket(key.clone()));
+    CardRecord {
+        title: ticket.title.clone(),
+        status: ticket.status.clone(),
+        assignee: ticket.assignee().cloned(),
+        assignees: ticket.assignees().to_vec(),
+        fields: fields.map(|(name, value)| (name.clone(), value.clone())).collect(),
+        session_rows: rows,
+        sessions,
+        notes: counts.notes,
+        open_tasks: counts.open_tasks,
+        stale: config.followup_after_sec > 0
+            && deadlines(&viewer.index, &key, ticket, config).due(now) == Some(Due::FollowUp),
+        updated_at: ticket.updated_at.trunc_subsecs(0),
+        created_at: ticket.created_at.trunc_subsecs(0),
+        id: key.id,
+    }
+}
+
+/// The first `limit` items and, if more follow, the cursor of the last.
+fn page<T>(
+    mut items: impl Iterator<Item = T>,
+    limit: usize,
+    cursor_of: impl Fn(&T) -> String,
+) -> (Vec<T>, Option<String>) {
+    let taken: Vec<_> = items.by_ref().take(limit).collect();
+    let next = taken.last().filter(|_| items.next().is_some()).map(cursor_of);
+    (taken, next)
+}
+
+/// A place in a sorted list, so that items which come and go shift no page.
+fn cursor(time: Time, id: impl Display) -> String {
+    hex::encode(format!("{} {id}", time.to_rfc3339_opts(SecondsFormat::Nanos, true)))
+}
+
+fn read_cursor<Id: FromStr>(name: &str, written: Option<&str>) -> Result<Option<(Time, Id)>> {
+    let read = |written: &str| {
+        let text = String::from_utf8(hex::decode(written).ok()?).ok()?;
+        let (time, id) = text.split_once(' ')?;
+        Some((time.parse().ok()?, id.parse().ok()?))
+    };
+    let refusal = || Error::invalid(name, format!("{name} is not a cursor that an earlier page gave."));
+    written.filter(|written| !written.is_empty()).map(|written| read(written).ok_or_else(refusal)).transpose()
+}

@@ -1,0 +1,147 @@
+//! What the REST API and the command line give. These are Wick's shapes, and a promise.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use sconce_model::board::{BoardConfig, Column, Field};
+use sconce_model::ids::{PersonId, SessionId, TicketId};
+use sconce_model::integrations::Button;
+use sconce_model::time::Time;
+use sconce_model::wire::{NoteRecord, TicketRecord};
+use serde::Serialize;
+
+use super::AssigneeFilter;
+
+pub struct BoardQuery {
+    /// Chats on each card.
+    pub rows: usize,
+    /// `None` means all.
+    pub statuses: Option<Vec<String>>,
+    pub assignee: AssigneeFilter,
+    pub all_fields: bool,
+    pub limit: Option<usize>,
+    pub after: Option<String>,
+    /// 0 asks only for their total.
+    pub untracked_limit: usize,
+    pub untracked_mine: bool,
+    pub untracked_after: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Board")]
+pub struct BoardRecord {
+    pub config: BoardConfig,
+    /// The most recently created first.
+    pub tickets: Vec<CardRecord>,
+    /// With `limit`: the `after` of the next page, while there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+    pub untracked: Vec<SessionRecord>,
+    pub untracked_total: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub untracked_next: Option<String>,
+    pub statuses: Vec<StatusRecord>,
+    #[serde(flatten)]
+    pub people: PeopleRecord,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PeopleRecord {
+    /// Names by id.
+    pub users: BTreeMap<PersonId, String>,
+    pub me: Option<PersonId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Status")]
+pub struct StatusRecord {
+    pub key: String,
+    pub label: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub terminal: bool,
+}
+
+impl From<Column> for StatusRecord {
+    fn from(Column { key, label, terminal }: Column) -> Self {
+        Self { key, label, terminal }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Card")]
+pub struct CardRecord {
+    pub id: TicketId,
+    pub title: String,
+    pub status: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<PersonId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assignees: Vec<PersonId>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, String>,
+    /// Running chats first, then the most recent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub session_rows: Vec<SessionRecord>,
+    pub sessions: usize,
+    pub notes: u32,
+    pub open_tasks: u32,
+    /// A follow-up is due.
+    pub stale: bool,
+    pub updated_at: Time,
+    pub created_at: Time,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Session")]
+pub struct SessionRecord {
+    pub id: SessionId,
+    pub label: String,
+    /// `idle`, `queued` or `running`.
+    pub status: &'static str,
+    /// `spawning` or `working`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifecycle: Option<&'static str>,
+    pub last_active: Time,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TicketDetail {
+    pub ticket: TicketRecord,
+    pub config: BoardConfig,
+    /// The most recently active first.
+    pub sessions: Vec<SessionRecord>,
+    /// Newest first, hidden ones included.
+    pub notes: Vec<NoteRecord>,
+    pub statuses: Vec<StatusRecord>,
+    #[serde(flatten)]
+    pub people: PeopleRecord,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct NotesDetail {
+    /// Newest first, hidden ones included.
+    pub notes: Vec<NoteRecord>,
+    #[serde(flatten)]
+    pub people: PeopleRecord,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ticket_enabled: bool,
+    #[serde(flatten)]
+    pub on_ticket: Option<NotesTicket>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct NotesTicket {
+    pub ticket: TicketSummary,
+    pub statuses: Vec<StatusRecord>,
+    pub ticket_fields: Vec<Field>,
+    pub ticket_buttons: Vec<Button>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TicketSummary {
+    pub id: TicketId,
+    pub title: String,
+    pub status: String,
+    pub body: String,
+    pub fields: BTreeMap<String, String>,
+}

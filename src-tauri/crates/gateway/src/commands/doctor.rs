@@ -1,0 +1,123 @@
+//! `sconce doctor`: each thing that can be wrong, with its fix.
+
+use std::net::Ipv4Addr;
+
+use sconce_engine::Engine;
+use sconce_engine::views::ProviderView;
+use sconce_model::Result;
+use sconce_model::agent::HealthState;
+use sconce_model::settings::Automation;
+use serde::Serialize;
+use serde_json::json;
+use tokio::runtime::Handle;
+
+use super::Output;
+use super::caller::Caller;
+use super::output::aligned;
+use crate::server;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Ok,
+    Warning,
+    Error,
+}
+
+#[derive(Serialize)]
+struct Check {
+    status: Verdict,
+    name: String,
+    detail: String,
+    fix: Option<String>,
+}
+
+fn fine(name: &str, detail: impl Into<String>) -> Check {
+    Check { status: Verdict::Ok, name: name.to_owned(), detail: detail.into(), fix: None }
+}
+
+fn wrong(status: Verdict, name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Check {
+    Check { status, fix: Some(fix.into()), ..fine(name, detail) }
+}
+
+pub(super) fn run(Caller { engine, actor, .. }: &Caller) -> Result<Output> {
+    engine.providers().recheck(actor)?;
+    let checks =
+        [agents(engine)?, vec![port(engine)?], folders(engine)?].into_iter().flatten().collect::<Vec<_>>();
+    let lines = checks.iter().flat_map(|check| {
+        let status = json!(check.status).as_str().unwrap_or_default().to_owned();
+        let fix = check.fix.as_ref().map(|fix| [String::new(), String::new(), format!("Fix: {fix}")]);
+        [[status, check.name.clone(), check.detail.clone()]].into_iter().chain(fix)
+    });
+    let failed = checks.iter().any(|check| check.status == Verdict::Error);
+    Ok(Output { text: aligned(lines), json: json!({ "ok": !failed, "checks": checks }), failed })
+}
+
+fn agents(engine: &Engine) -> Result<Vec<Check>> {
+    let views = Handle::current().block_on(engine.providers().checked())?;
+    // One that works is enough.
+    let gravity = if views.iter().any(|view| view.available) { Verdict::Warning } else { Verdict::Error };
+    let check = |ProviderView { key, health, .. }: ProviderView| match health {
+        None => fine(&key, "disabled"),
+        Some(health) if health.state == HealthState::Ready => {
+            fine(&key, [health.version, health.path].into_iter().flatten().collect::<Vec<_>>().join(" at "))
+        }
+        Some(health) => {
+            let fix = health.fix.unwrap_or_else(|| format!("sconce config get providers.{key}"));
+            wrong(gravity, &key, health.problem, fix)
+        }
+    };
+    Ok(views.into_iter().map(check).collect())
+}
+
+fn port(engine: &Engine) -> Result<Check> {
+    let status = engine.api().status(&engine.owner())?;
+    let is_free = || Handle::current().block_on(server::bind((Ipv4Addr::LOCALHOST, status.port).into()));
+    let problem = match (&status.url, status.problem.clone()) {
+        (Some(url), _) => return Ok(fine("port", format!("listening on {url}"))),
+        (None, None) if status.port == 0 => return Ok(fine("port", "one is chosen at the first launch")),
+        (None, problem) => problem.or_else(|| Some(is_free().err()?.message)),
+    };
+    Ok(match problem {
+        Some(problem) => wrong(Verdict::Error, "port", problem, "sconce config set port NUMBER"),
+        None => fine("port", format!("{} is free", status.port)),
+    })
+}
+
+fn folders(engine: &Engine) -> Result<Vec<Check>> {
+    let me = &engine.owner();
+    let (reloaded, overview) = (engine.settings().reload(me), engine.settings().overview(me)?);
+    let mut checks = vec![match reloaded.and_then(|()| engine.settings().check_writable()) {
+        Ok(()) => fine("data folder", overview.data_folder),
+        Err(error) => wrong(
+            Verdict::Error,
+            "data folder",
+            error.message,
+            "Free some space, or mend the folder’s permissions.",
+        ),
+    }];
+    for problem in overview.problems {
+        let detail = format!("{} cannot be read: {}", problem.path, problem.cause);
+        checks.push(wrong(Verdict::Error, "file", detail, "Mend or remove it. Sconce leaves it as it is."));
+    }
+    let projects =
+        engine.projects().list(me).into_iter().filter_map(|row| engine.projects().get(me, &row.id).ok());
+    for project in projects.filter(|project| project.folder.missing) {
+        let detail = format!("The folder of “{}”, {}, is gone.", project.row.name, project.folder.shown);
+        checks.push(wrong(
+            Verdict::Error,
+            "project",
+            detail,
+            format!("sconce project set {} --path DIR", project.row.id),
+        ));
+    }
+    if overview.automation != Automation::Running {
+        checks.push(wrong(
+            Verdict::Warning,
+            "automation",
+            "paused",
+            "sconce config set automation.paused false",
+        ));
+    }
+    Ok(checks)
+}

@@ -1,0 +1,87 @@
+//! The command line's operations. Whichever process holds the data folder runs them, through [`run`].
+
+mod approve;
+mod caller;
+pub mod chat;
+mod config;
+mod doctor;
+mod notes;
+mod output;
+mod people;
+mod projects;
+mod remote;
+mod sessions;
+mod tickets;
+mod tokens;
+pub mod tools;
+
+use clap::Subcommand;
+use parking_lot::Mutex;
+use sconce_engine::Engine;
+use sconce_model::Result;
+use serde::{Deserialize, Serialize};
+
+pub use self::approve::Approve;
+use self::caller::Caller;
+pub use self::caller::Context;
+pub use self::output::{Output, printable};
+pub use self::remote::Remote;
+pub(crate) use self::remote::router;
+pub use self::sessions::SessionCommand;
+
+#[derive(Clone, Subcommand, Serialize, Deserialize)]
+pub enum Command {
+    /// List, add, change and remove projects
+    #[command(subcommand)]
+    Project(projects::ProjectCommand),
+    /// Read and change tickets
+    #[command(subcommand)]
+    Ticket(tickets::TicketCommand),
+    /// Read and write notes
+    #[command(subcommand)]
+    Note(notes::NoteCommand),
+    /// List, read, move and stop chats
+    #[command(subcommand)]
+    Session(SessionCommand),
+    /// List what agents are waiting for, or answer one request
+    Approve(Approve),
+    /// Manage tokens for the REST API
+    #[command(subcommand)]
+    Token(tokens::TokenCommand),
+    /// List and add people
+    #[command(subcommand)]
+    Person(people::PersonCommand),
+    /// Read and change settings
+    #[command(subcommand)]
+    Config(config::ConfigCommand),
+    /// Check agent CLIs, logins, the port and the data folder
+    Doctor,
+    #[command(skip)]
+    Tools(tools::ToolCommand),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Request<C> {
+    pub command: C,
+    pub context: Context,
+}
+
+/// Held by commands that read a group of settings and save it whole, so that two at once lose nothing.
+static REWRITING: Mutex<()> = Mutex::new(());
+
+/// Call it where blocking is allowed, inside a runtime.
+pub fn run(engine: &Engine, request: Request<Command>) -> Result<Output> {
+    let caller = &Caller::new(engine, request.context);
+    match request.command {
+        Command::Project(command) => command.run(caller),
+        Command::Ticket(command) => command.run(caller),
+        Command::Note(command) => command.run(caller),
+        Command::Session(command) => command.run(caller),
+        Command::Approve(command) => command.run(caller),
+        Command::Token(command) => command.run(caller),
+        Command::Person(command) => command.run(caller),
+        Command::Config(command) => command.run(caller),
+        Command::Doctor => doctor::run(caller),
+        Command::Tools(command) => command.run(caller),
+    }
+}

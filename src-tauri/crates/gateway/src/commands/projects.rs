@@ -1,0 +1,222 @@
+use clap::builder::BoolishValueParser;
+use clap::{Args, Subcommand};
+use schemars::{JsonSchema, schema_for};
+use sconce_engine::views::{FolderChoice, ProjectPatch, ProjectView};
+use sconce_model::actor::Actor;
+use sconce_model::board::BoardPatch;
+use sconce_model::ids::{PresetName, ProjectId};
+use sconce_model::integrations::Integrations;
+use sconce_model::text::{clip, counted};
+use sconce_model::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::Output;
+use super::caller::{Caller, text_or_stdin};
+use super::chat::Permissions;
+use super::output::table;
+use crate::http::typed;
+use crate::rest::ConfigInput;
+
+#[derive(Clone, Subcommand, Serialize, Deserialize)]
+pub enum ProjectCommand {
+    /// List projects
+    List,
+    /// Add a project, and print its id
+    Add {
+        name: String,
+        #[command(flatten)]
+        values: Values,
+    },
+    /// Change a project
+    Set {
+        /// By id or name [default: --project, or the current folder's]
+        #[arg(value_name = "PROJECT")]
+        which: Option<String>,
+        /// A new name
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        values: Values,
+    },
+    /// Delete a project and its tickets. Its chats and a custom folder stay
+    Remove {
+        /// By id or name [default: --project]
+        #[arg(value_name = "PROJECT")]
+        which: Option<String>,
+        /// Go ahead although it holds tickets or files
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(Clone, Args, Serialize, Deserialize)]
+pub struct Values {
+    /// A folder of your own, which must exist
+    #[arg(long, value_name = "DIR", conflicts_with = "managed")]
+    path: Option<String>,
+    /// A folder inside the data folder, as a new project has by default
+    #[arg(long)]
+    managed: bool,
+    /// One emoji
+    #[arg(long)]
+    icon: Option<String>,
+    /// What the project is for
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The preset of new chats
+    #[arg(long)]
+    preset: Option<PresetName>,
+    /// The provider of new chats, such as claude or codex/work
+    #[arg(long)]
+    provider: Option<String>,
+    /// That provider's model
+    #[arg(long)]
+    model: Option<String>,
+    /// Text for every chat's prompt; - reads standard input
+    #[arg(long, value_name = "TEXT", value_parser = text_or_stdin)]
+    addon: Option<String>,
+    /// What its agents may do unasked
+    #[arg(long)]
+    permissions: Option<Permissions>,
+    /// The ticket board
+    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    tickets: Option<bool>,
+    /// The REST API
+    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    api: Option<bool>,
+    /// Keys of the ticket settings to replace, as in meta.json; - reads standard input
+    #[arg(long, value_name = "JSON", value_parser = text_or_stdin)]
+    ticket_config: Option<String>,
+    /// Trust the folder to Gemini
+    #[arg(long)]
+    trust: bool,
+}
+
+impl Values {
+    fn patch(&self, caller: &Caller, name: Option<String>, present: Integrations) -> Result<ProjectPatch> {
+        let refuse =
+            |error| Error::invalid("ticket_config", format!("--ticket-config is not valid JSON: {error}."));
+        let written =
+            self.ticket_config.as_deref().map_or(Ok(json!({})), serde_json::from_str).map_err(refuse)?;
+        let ConfigInput { board, integrations } = typed("--ticket-config", Value::clone(&written))?;
+        refuse_unknown_keys::<ConfigInput>(&written)?;
+        refuse_unknown_keys::<Integrations>(&written["integrations"])?;
+        let is_given = |key: &str| written["integrations"].get(key).is_some();
+        let integrations =
+            integrations.or(self.api.map(|_| Integrations::default())).map(|given| Integrations {
+                api_enabled: self
+                    .api
+                    .or(is_given("api_enabled").then_some(given.api_enabled))
+                    .unwrap_or(present.api_enabled),
+                webhooks: if is_given("webhooks") { given.webhooks } else { present.webhooks },
+                buttons: if is_given("buttons") { given.buttons } else { present.buttons },
+            });
+        let custom = self.path.as_deref().map(|typed| {
+            let is_relative = !typed.trim().starts_with(['~', '"', '\'']);
+            FolderChoice::Custom {
+                path: if is_relative { caller.path(typed).display().to_string() } else { typed.to_owned() },
+            }
+        });
+        Ok(ProjectPatch {
+            name,
+            icon: self.icon.clone(),
+            description: self.description.clone(),
+            folder: custom.or(self.managed.then_some(FolderChoice::Managed)),
+            preset: self.preset.clone(),
+            provider: self.provider.clone(),
+            model: self.model.clone(),
+            system_addon: self.addon.clone(),
+            permission_mode: self.permissions.map(Into::into),
+            board: Some(BoardPatch { enabled: self.tickets.or(board.enabled), ..board }),
+            integrations,
+        })
+    }
+
+    fn trust(&self, caller: &Caller, id: &ProjectId) -> Result<()> {
+        if self.trust { caller.engine.projects().trust_folder(&caller.actor, id) } else { Ok(()) }
+    }
+}
+
+/// A key that is mistyped or misplaced would otherwise be "saved" to no effect.
+fn refuse_unknown_keys<T: JsonSchema>(written: &Value) -> Result<()> {
+    let keys = |value: &Value| value.as_object().into_iter().flat_map(Map::keys).cloned().collect::<Vec<_>>();
+    let known = keys(&schema_for!(T).as_value()["properties"]);
+    keys(written).iter().find(|key| !known.contains(key)).map_or(Ok(()), |key| {
+        let message = format!(
+            "--ticket-config has no key “{}” there. Use any of: {}.",
+            clip(key, 80),
+            known.join(", ")
+        );
+        Err(Error::invalid("ticket_config", message))
+    })
+}
+
+fn record(project: &ProjectView, actor: &Actor) -> Value {
+    json!({
+        "id": project.row.id, "name": project.row.name, "icon": project.row.icon,
+        "description": project.description, "path": project.folder.path, "managed": project.folder.managed,
+        "preset": project.preset, "provider": project.provider, "model": project.model,
+        "permissions": project.permission_mode, "tickets": project.board.enabled,
+        "api": project.board.integrations.api_enabled, "sessions": project.row.chats,
+        "integrations": (!actor.is_agent()).then_some(&project.board.integrations),
+    })
+}
+
+impl ProjectCommand {
+    pub(super) fn run(self, caller: &Caller) -> Result<Output> {
+        let (projects, actor) = (caller.engine.projects(), &caller.actor);
+        match self {
+            Self::List => {
+                let views: Vec<_> =
+                    projects.list(actor).iter().filter_map(|row| projects.get(actor, &row.id).ok()).collect();
+                let row = |view: &ProjectView| {
+                    let tickets = view.board.tickets_by_status.values().sum::<u32>().to_string();
+                    let folder = if view.folder.managed { "managed" } else { &view.folder.shown };
+                    let tickets = if view.board.enabled { tickets } else { "off".to_owned() };
+                    [
+                        view.row.id.to_string(),
+                        view.row.name.clone(),
+                        view.row.chats.to_string(),
+                        tickets,
+                        folder.to_owned(),
+                    ]
+                };
+                let text = table(["ID", "NAME", "CHATS", "TICKETS", "FOLDER"], views.iter().map(row), "");
+                Output::of(views.iter().map(|view| record(view, actor)).collect::<Vec<_>>(), text)
+            }
+            Self::Add { name, values } => {
+                let view =
+                    projects.create(actor, values.patch(caller, Some(name), Integrations::default())?)?;
+                values.trust(caller, &view.row.id).and(Output::of(record(&view, actor), view.row.id.as_str()))
+            }
+            Self::Set { which, name, values } => {
+                let _alone = super::REWRITING.lock();
+                let id = which.map_or_else(|| caller.project(), |which| projects.named(actor, &which))?;
+                let present = projects.get(actor, &id)?.board.integrations;
+                let view = projects.update(actor, &id, values.patch(caller, name, present)?)?;
+                values
+                    .trust(caller, &id)
+                    .and(Output::of(record(&view, actor), format!("Saved “{}”.", view.row.name)))
+            }
+            Self::Remove { which, yes } => {
+                let named =
+                    which.map(|which| projects.named(actor, &which)).transpose()?.or(caller.named_project()?);
+                let id = named.ok_or_else(|| Error::invalid("project", "Name the project to remove."))?;
+                let (name, loss) = (projects.get(actor, &id)?.row.name, projects.deletion(actor, &id)?);
+                if !yes && (loss.tickets > 0 || loss.trashes_files) {
+                    let (tickets, notes) = (
+                        counted(loss.tickets as usize, "ticket"),
+                        counted(loss.notes_deleted as usize, "note"),
+                    );
+                    let files = if loss.trashes_files { ", and moves its files to the trash" } else { "" };
+                    let message = format!(
+                        "Removing “{name}” deletes {tickets} and {notes}{files}. Add --yes to go ahead."
+                    );
+                    return Err(Error::invalid("yes", message));
+                }
+                projects.delete(actor, &id).and(Output::done(format!("Removed “{name}”.")))
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+use clap::{Args, Subcommand};
+use sconce_engine::views::{NewTicket, Slice, TicketView};
+use sconce_model::Result;
+use sconce_model::ids::{SessionId, TicketKey};
+use sconce_model::ticket::TicketPatch;
+use sconce_model::tools::AgentTool;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::caller::{Caller, text_or_stdin};
+use super::output::{aligned, minute, or_dash, table};
+use super::{Output, notes};
+
+#[derive(Clone, Subcommand, Serialize, Deserialize)]
+pub enum TicketCommand {
+    /// List a project's tickets, newest first
+    List {
+        /// Only this column, by key
+        #[arg(long)]
+        status: Option<String>,
+        /// A person's id or name, me or unassigned
+        #[arg(long)]
+        assignee: Option<String>,
+        /// At most this many
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+    },
+    /// Show a ticket with its chats and notes
+    Show { id: String },
+    /// Add a ticket, and print its id
+    Add {
+        title: String,
+        /// Another tracker's id, in place of a generated one
+        #[arg(long)]
+        id: Option<String>,
+        /// A chat to put on it
+        #[arg(long, value_name = "S")]
+        session: Option<SessionId>,
+        #[command(flatten)]
+        values: Values,
+    },
+    /// Change a ticket
+    Edit {
+        id: String,
+        /// A new title
+        #[arg(long)]
+        title: Option<String>,
+        #[command(flatten)]
+        values: Values,
+    },
+    /// Put a chat on a ticket, with its notes
+    Attach { id: String, session: SessionId },
+    /// Take a chat off a ticket, with its notes
+    Detach { id: String, session: SessionId },
+}
+
+#[derive(Clone, Args, Serialize, Deserialize)]
+pub struct Values {
+    /// The description, in markdown; - reads standard input
+    #[arg(long, value_name = "TEXT", value_parser = text_or_stdin, allow_hyphen_values = true)]
+    body: Option<String>,
+    /// A column's key
+    #[arg(long)]
+    status: Option<String>,
+    /// A person's id or name, or me; "" for nobody
+    #[arg(long)]
+    assignee: Option<String>,
+    /// A custom field; an empty value removes it
+    #[arg(long = "field", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    fields: Vec<(String, String)>,
+}
+
+fn key_and_value(typed: &str) -> Result<(String, String), &'static str> {
+    typed
+        .split_once('=')
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or("write it as KEY=VALUE")
+}
+
+impl Values {
+    fn patch(self, caller: &Caller, title: Option<String>) -> Result<TicketPatch> {
+        let known = |written: String| match written.trim() {
+            "" => Ok(written),
+            written => caller.engine.people().known(&caller.actor, written).map(|id| id.to_string()),
+        };
+        Ok(TicketPatch {
+            title,
+            body: self.body,
+            status: self.status,
+            assignee: self.assignee.map(known).transpose()?,
+            fields: Some(self.fields.into_iter().collect()),
+            ..TicketPatch::default()
+        })
+    }
+}
+
+impl TicketCommand {
+    pub(super) fn run(self, caller: &Caller) -> Result<Output> {
+        let (engine, actor) = (caller.engine, &caller.actor);
+        let saved =
+            |view: TicketView, text: String| Output::of(engine.records().ticket(actor, &view.key)?, text);
+        match self {
+            Self::List { status, assignee, limit } => {
+                caller.may(AgentTool::TicketList)?;
+                let filter = engine.people().filter(actor, assignee.as_deref())?;
+                let slice = Slice { offset: 0, limit: limit.unwrap_or(u32::MAX) };
+                let views = engine
+                    .board()
+                    .list(actor, &caller.project()?, status.as_deref(), &filter, slice)?
+                    .0
+                    .items;
+                let row = |view: &TicketView| {
+                    let assignee = or_dash(view.assignee.as_ref().map(|person| &person.name));
+                    [view.key.id.to_string(), view.status.clone(), assignee, view.title.clone()]
+                };
+                let records: Vec<_> =
+                    views.iter().filter_map(|view| engine.records().ticket(actor, &view.key).ok()).collect();
+                Output::of(
+                    records,
+                    table(["ID", "STATUS", "ASSIGNEE", "TITLE"], views.iter().map(row), "No tickets."),
+                )
+            }
+            Self::Show { id } => {
+                caller.may(AgentTool::TicketGet).and_then(|()| show(caller, &caller.ticket(&id)?))
+            }
+            Self::Add { title, id, session, values } => {
+                caller.may(AgentTool::TicketCreate)?;
+                let new = NewTicket { values: values.patch(caller, Some(title))?, id, session };
+                let view = engine.tickets().create(actor, &caller.project()?, new)?;
+                let id = view.key.id.to_string();
+                saved(view, id)
+            }
+            Self::Edit { id, title, values } => {
+                caller.may(AgentTool::TicketUpdate)?;
+                let key = caller.ticket(&id)?;
+                saved(
+                    engine.tickets().update(actor, &key, &values.patch(caller, title)?, None)?,
+                    format!("Saved {}.", key.id),
+                )
+            }
+            Self::Attach { id, session } => {
+                caller.may(AgentTool::TicketAttachSession)?;
+                let key = caller.ticket(&id)?;
+                saved(engine.tickets().attach(actor, &key, &session)?, format!("The chat is on {}.", key.id))
+            }
+            Self::Detach { id, session } => {
+                caller.may(AgentTool::TicketDetachSession)?;
+                let key = caller.ticket(&id)?;
+                saved(engine.tickets().detach(actor, &key, &session)?, format!("The chat is off {}.", key.id))
+            }
+        }
+    }
+}
+
+fn show(caller: &Caller, key: &TicketKey) -> Result<Output> {
+    let (engine, actor) = (caller.engine, &caller.actor);
+    let (view, detail) = (engine.tickets().get(actor, key)?, engine.records().detail(actor, key)?);
+    let mut facts = vec![
+        ("Project".to_owned(), engine.projects().get(actor, &key.project)?.row.name),
+        ("Status".to_owned(), view.status),
+        ("Assignee".to_owned(), or_dash(view.assignee.map(|person| person.name))),
+    ];
+    facts.extend(view.fields);
+    facts.push(("Updated".to_owned(), minute(view.updated_at)));
+    let chats = view
+        .chats
+        .iter()
+        .map(|chat| [chat.id.to_string(), chat.activity.status().to_owned(), chat.title.clone()]);
+    let scope = sconce_model::note::NoteScope::Ticket(key.clone());
+    let (notes, notes_text) = match caller.may(AgentTool::NotesList) {
+        Ok(()) => notes::listing(caller, &scope, false)?,
+        Err(_) => Default::default(),
+    };
+    let parts = [
+        format!("{}  {}", key.id, view.title),
+        aligned(facts.into_iter().map(|(name, value)| [format!("{name}:"), value])),
+        view.body,
+        table(["CHAT", "STATUS", "TITLE"], chats, ""),
+        notes_text,
+    ];
+    let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    Output::of(json!({ "ticket": detail.ticket, "sessions": detail.sessions, "notes": notes }), text)
+}

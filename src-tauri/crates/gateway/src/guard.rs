@@ -1,0 +1,60 @@
+//! What every request must pass before its token is looked at.
+
+use axum::Json;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use sconce_engine::Engine;
+use sconce_model::ids::PersonId;
+use sconce_model::{Error, ErrorCode};
+use serde_json::json;
+use url::{Host, Url};
+
+/// No web page gets in, directly or by a name that it has pointed at this machine.
+pub(crate) async fn keep_pages_out(
+    State(only_loopback): State<bool>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let refuse = |message: &str| (StatusCode::FORBIDDEN, Json(json!({ "error": message }))).into_response();
+    if request.headers().contains_key(header::ORIGIN) {
+        return refuse("Sconce takes no requests from web pages.");
+    }
+    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+    if only_loopback && !host.is_some_and(is_loopback) {
+        return refuse("The Host header must be 127.0.0.1 or localhost.");
+    }
+    next.run(request).await
+}
+
+fn is_loopback(host: &str) -> bool {
+    Url::parse(&format!("http://{host}")).is_ok_and(|url| match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    })
+}
+
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// The person behind a request's access token, or why there is none.
+pub(crate) async fn token_holder(engine: &Engine, headers: &HeaderMap) -> Result<PersonId, &'static str> {
+    let token = bearer(headers).ok_or("Send a token in the header Authorization: Bearer.")?.to_owned();
+    let person = engine.blocking(move |engine| Ok(engine.api().admit(&token))).await;
+    person.ok().flatten().ok_or("The token is unknown or revoked.")
+}
+
+/// What a remote caller is told. The paths of this machine go to the log only.
+pub(crate) fn without_paths(error: Error) -> String {
+    let message = match error.code {
+        ErrorCode::Storage => "Sconce could not write to its data folder. Its log has the cause.",
+        ErrorCode::Damaged => "A file that this needs is damaged. `sconce doctor` names it.",
+        _ => return error.message,
+    };
+    tracing::warn!("{error}");
+    message.to_owned()
+}

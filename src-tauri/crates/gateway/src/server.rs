@@ -1,0 +1,148 @@
+//! The two listeners. The inner one, for agents and the command line, is on any free loopback port.
+//! The outer one, for programs with a token, keeps its port.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use sconce_engine::views::{SettingEdit, Topic};
+use sconce_engine::{Engine, Holder, Instance, Listening};
+use sconce_model::{Error, ErrorCode, Result};
+use tokio::net::TcpListener;
+use tokio::sync::Notify;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::{commands, guard, mcp, rest, webhooks};
+
+/// Below the ports that systems hand to outgoing connections.
+const LASTING_PORTS: std::ops::Range<u16> = 20_000..30_000;
+
+#[derive(Clone, Copy, Default)]
+pub struct Listen {
+    /// `None` is 127.0.0.1.
+    pub address: Option<IpAddr>,
+    /// `None` follows the settings.
+    pub port: Option<u16>,
+}
+
+pub struct Server {
+    engine: Engine,
+    pub instance: Instance,
+    pub tool_url: String,
+    wanted_elsewhere: Arc<Notify>,
+    closing: CancellationToken,
+    inner: JoinHandle<()>,
+}
+
+impl Server {
+    /// Opens the inner listener, and publishes it.
+    pub async fn open(engine: &Engine, holder: Holder) -> Result<Self> {
+        let (listener, address) = bind((Ipv4Addr::LOCALHOST, 0).into()).await?;
+        let token = format!("{:032x}{:032x}", rand::random::<u128>(), rand::random::<u128>());
+        let instance = Instance { holder, pid: std::process::id(), port: address.port(), token };
+        let (wanted_elsewhere, closing) = (Arc::new(Notify::new()), CancellationToken::new());
+        let router = mcp::router(engine).merge(commands::router(engine, &instance, wanted_elsewhere.clone()));
+        let inner = tokio::spawn(serve(listener, router, true, closing.clone()));
+        let published = instance.clone();
+        engine.blocking(move |engine| engine.publish_instance(&published)).await?;
+        Ok(Self {
+            engine: engine.clone(),
+            instance,
+            tool_url: format!("http://{address}/mcp"),
+            wanted_elsewhere,
+            closing,
+            inner,
+        })
+    }
+
+    /// Starts all that works unasked: the queue, timers, webhooks and channels.
+    pub fn start(&self) {
+        self.engine.start(self.tool_url.clone());
+        self.engine.spawn(webhooks::run_couriers(self.engine.clone()));
+    }
+
+    /// Opens the outer listener, and gives its URL. It moves when the port in the settings does.
+    pub async fn listen(&self, listen: Listen) -> Result<String> {
+        let (engine, closing) = (self.engine.clone(), self.closing.clone());
+        let (mut news, mut stop) = (engine.subscribe(), closing.child_token());
+        let url = open_outer(&engine, listen, stop.clone()).await;
+        let mut port = engine.api().saved_port();
+        if listen.port.is_none() {
+            self.engine.spawn(async move {
+                while news.about(&[Topic::Everything]).await {
+                    if std::mem::replace(&mut port, engine.api().saved_port()) != port {
+                        std::mem::replace(&mut stop, closing.child_token()).cancel();
+                        open_outer(&engine, listen, stop.clone()).await.ok();
+                    }
+                }
+            });
+        }
+        url
+    }
+
+    /// Ends when a window asks for the data folder.
+    pub async fn wanted_elsewhere(&self) {
+        self.wanted_elsewhere.notified().await;
+    }
+
+    /// Ends the agents and lets go of the folder. Commands that are under way still get their answers.
+    pub async fn close(self) {
+        let close = |engine: &Engine| {
+            engine.close();
+            Ok(())
+        };
+        self.engine.blocking(close).await.ok();
+        self.closing.cancel();
+        tokio::time::timeout(Duration::from_secs(2), self.inner).await.ok();
+    }
+}
+
+async fn open_outer(engine: &Engine, listen: Listen, stop: CancellationToken) -> Result<String> {
+    let host = listen.address.unwrap_or(Ipv4Addr::LOCALHOST.into());
+    let bound = match (listen.port, engine.api().saved_port()) {
+        (None, 0) => choose_port(engine, host).await,
+        (asked, saved) => bind((host, asked.unwrap_or(saved)).into()).await,
+    };
+    let url = bound.map(|(listener, address)| {
+        tokio::spawn(serve(listener, rest::router(engine), host.is_loopback(), stop));
+        format!("http://{address}")
+    });
+    engine.api().report_address(url.clone());
+    url
+}
+
+async fn choose_port(engine: &Engine, host: IpAddr) -> Result<(TcpListener, SocketAddr)> {
+    let mut tries = 0..20;
+    let (listener, address) = loop {
+        match bind((host, rand::random_range(LASTING_PORTS)).into()).await {
+            Err(_) if tries.next().is_some() => {}
+            bound => break bound?,
+        }
+    };
+    engine
+        .blocking(move |engine| engine.settings().edit(&engine.owner(), SettingEdit::Port(address.port())))
+        .await?;
+    Ok((listener, address))
+}
+
+pub(crate) async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {
+    let bound = TcpListener::bind(address).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (address, listener) = bound.map_err(|error| {
+        let message = format!(
+            "Cannot listen on {address}: {error}. End the program that uses it, or choose another port."
+        );
+        Error::new(ErrorCode::Locked, message).at("port")
+    })?;
+    Ok((listener, address))
+}
+
+async fn serve(listener: TcpListener, router: Router, only_loopback: bool, stop: CancellationToken) {
+    let router = router.layer(from_fn_with_state(only_loopback, guard::keep_pages_out));
+    let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+    if let Err(error) = axum::serve(listener, router).with_graceful_shutdown(stop.cancelled_owned()).await {
+        tracing::error!(%error, "a listener stopped");
+    }
+}
