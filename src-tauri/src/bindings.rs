@@ -2,7 +2,7 @@
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::commands::{chats, integrations, native, projects, setup, tickets, widgets};
+use crate::commands::{automation, channels, chats, integrations, native, projects, setup, tickets, widgets};
 use crate::events::{Changed, Importing, Navigate, Streamed};
 
 pub fn builder() -> Builder<tauri::Wry> {
@@ -92,6 +92,19 @@ pub fn builder() -> Builder<tauri::Wry> {
             integrations::webhook_test,
             integrations::ticket_button,
             integrations::board_button,
+            channels::channel_list,
+            channels::channel_add,
+            channels::channel_update,
+            channels::channel_remove,
+            channels::channel_admit,
+            channels::channel_turn_away,
+            automation::needs_list,
+            automation::needs_dismiss,
+            automation::needs_go_on,
+            automation::needs_lift_limit,
+            automation::ticket_confirm,
+            automation::autopilot_preview,
+            automation::usage_report,
             widgets::widget_setup,
             widgets::widget_setup_save,
             widgets::widget_preview,

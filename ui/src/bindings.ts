@@ -127,6 +127,25 @@ export const commands = {
 	ticketButton: (key: TicketKey, button: string) => __TAURI_INVOKE<ActionResult>("ticket_button", { key, button }),
 	/**  No statuses means all. */
 	boardButton: (project: ProjectId, button: string, assignee: AssigneeFilter, statuses: string[]) => __TAURI_INVOKE<ActionResult>("board_button", { project, button, assignee, statuses }),
+	channelList: () => __TAURI_INVOKE<ChannelView[]>("channel_list"),
+	channelAdd: (kind: ChannelKind, values: ChannelPatch) => __TAURI_INVOKE<ChannelId>("channel_add", { kind, values }),
+	channelUpdate: (id: ChannelId, patch: ChannelPatch) => __TAURI_INVOKE<null>("channel_update", { id, patch }),
+	channelRemove: (id: ChannelId) => __TAURI_INVOKE<null>("channel_remove", { id }),
+	/**  Lets a sender in as this person, or else as a new one. */
+	channelAdmit: (id: ChannelId, sender: string, person: PersonId | null) => __TAURI_INVOKE<null>("channel_admit", { id, sender, person }),
+	/**  Takes a sender off the allow-list, or dismisses their knock. */
+	channelTurnAway: (id: ChannelId, sender: string) => __TAURI_INVOKE<null>("channel_turn_away", { id, sender }),
+	needsList: () => __TAURI_INVOKE<Need[]>("needs_list"),
+	/**  Takes these chats' outcomes off the list. */
+	needsDismiss: (chats: SessionId[]) => __TAURI_INVOKE<null>("needs_dismiss", { chats }),
+	/**  Lets a ticket have as many unattended turns again. */
+	needsGoOn: (key: TicketKey) => __TAURI_INVOKE<null>("needs_go_on", { key }),
+	needsLiftLimit: (provider: string) => __TAURI_INVOKE<null>("needs_lift_limit", { provider }),
+	/**  Says that an auto-resolved ticket really is finished. */
+	ticketConfirm: (key: TicketKey) => __TAURI_INVOKE<null>("ticket_confirm", { key }),
+	/**  How many tickets would start if autopilot worked this column. */
+	autopilotPreview: (project: ProjectId, status: string) => __TAURI_INVOKE<number>("autopilot_preview", { project, status }),
+	usageReport: (project: ProjectId, days: number) => __TAURI_INVOKE<UsageReport>("usage_report", { project, days }),
 	/**  No project means the global settings. */
 	widgetSetup: (project: ProjectId | null) => __TAURI_INVOKE<WidgetSetup>("widget_setup", { project }),
 	widgetSetupSave: (project: ProjectId | null, form: WidgetForm) => __TAURI_INVOKE<null>("widget_setup_save", { project, form }),
@@ -237,6 +256,18 @@ export type Ask =
 
 export type AssigneeFilter = { type: "anyone" } | { type: "unassigned" } | { type: "person"; id: PersonId };
 
+/**  Why a chat is in Needs you, until a person writes to it or dismisses it. */
+export type Attention = {
+	kind: AttentionKind,
+	/**  The cause of a failure, or how the reply ended. */
+	text: string,
+	at: string,
+};
+
+export type AttentionKind = "failed" | 
+/**  An autopilot run ended with its ticket still in the column. */
+"stuck" | string;
+
 export type Audience = "ai" | "human" | "both";
 
 export type AutoCreateRule = {
@@ -255,6 +286,14 @@ export type Automation = "running" | "paused" |
 /**  Paused because the data came from elsewhere and nobody has looked at what is due. */
 "awaiting_review";
 
+export type Autopilot = {
+	/**  The column whose ready tickets get a chat. Empty means off. */
+	status: string,
+	/**  Empty means the built-in request. */
+	prompt: string,
+	max_parallel: number,
+};
+
 /**  A command, such as a dev server, that the agent left running between turns. */
 export type BackgroundCommand = {
 	id: string,
@@ -264,6 +303,12 @@ export type BackgroundCommand = {
 export type Block = { type: "text"; text: string } | { type: "thinking"; text: string } | { type: "plan"; steps: PlanStep[] } | 
 /**  `output` is `None` until the call ends. Where `clipped`, the whole call can be fetched. */
 { type: "tool"; call: ToolCall; output: string | null; is_error: boolean; clipped: boolean };
+
+export type BlockerState = "open" | 
+/**  Auto-resolve closed it, which says nothing of whether the work was done. */
+"unconfirmed" | 
+/**  Its file is gone or damaged. */
+"missing" | "finished";
 
 export type BoardColumn = {
 	/**  False for a status that tickets hold but the board does not list. Nothing can be moved into it. */
@@ -297,12 +342,23 @@ export type BoardSettings = {
 	auto_create: AutoCreateRule[],
 	/**  With secrets masked. */
 	integrations: Integrations,
+	autopilot: Autopilot,
+	/**  What is sent while autopilot's prompt is empty. */
+	built_in_autopilot_prompt: string,
+	budget: Budget,
 };
 
 export type BoardView = {
 	columns: BoardColumn[],
 	/**  Chats that are on no ticket, whoever began them. */
 	untracked: number,
+};
+
+/**  For one project and one local day. 0 means no limit. */
+export type Budget = {
+	daily_usd: number | null,
+	/**  A subscription reports no cost, so only this can stop one. */
+	daily_tokens: number,
 };
 
 export type Button = {
@@ -327,6 +383,9 @@ export type Card = {
 	/**  The first few, with those under way first. */
 	chats: ChatRow[],
 	chat_count: number,
+	/**  The blockers that still hold it up. */
+	waits_for: TicketId[],
+	usage: UsageView | null,
 	followup_at: string | null,
 	updated_at: string,
 };
@@ -338,6 +397,38 @@ export type CardField = {
 };
 
 export type Changed = Topic[];
+
+export type ChannelId = string;
+
+export type ChannelKind = "slack" | "telegram" | "rest";
+
+/**  Whatever is left out stays as it is. */
+export type ChannelPatch = {
+	name?: string | null,
+	owner?: PersonId | null,
+	project?: ProjectId | null,
+	enabled?: boolean | null,
+	api_url?: string | null,
+	bot_token?: string | null,
+	app_token?: string | null,
+};
+
+export type ChannelView = {
+	id: ChannelId,
+	kind: ChannelKind,
+	name: string,
+	owner: PersonRef,
+	/**  Where new chats go. */
+	project: ProjectId,
+	enabled: boolean,
+	/**  Empty means the service's own. */
+	api_url: string,
+	has_bot_token: boolean,
+	has_app_token: boolean,
+	senders: SenderView[],
+	knocks: Knock[],
+	connection: Connection,
+};
 
 export type ChatBrief = {
 	id: SessionId,
@@ -402,6 +493,7 @@ export type ChatView = {
 	background: BackgroundCommand[],
 	/**  What "Allow for this chat" has let through. */
 	allowed: Grant[],
+	usage: UsageView | null,
 } & ChatRow;
 
 export type Column = {
@@ -413,6 +505,17 @@ export type Column = {
 
 /**  Where a composer's next message goes. */
 export type Composing = { type: "chat"; id: SessionId } | { type: "new_chat"; id: ProjectId };
+
+export type Connection = 
+/**  Disabled, or neither the window nor `serve` is running. */
+{ state: "off" } | 
+/**  A token is missing. */
+{ state: "incomplete" } | { state: "connecting" } | { state: "connected"; identity: string } | { state: "failed"; cause: string };
+
+export type DayUsage = {
+	day: string,
+	usage: UsageView | null,
+};
 
 export type DeliveryRow = {
 	number: number,
@@ -436,6 +539,7 @@ export type Destination = { type: "project"; id: ProjectId; ticket: TicketId | n
 export type DueCounts = {
 	follow_ups: number,
 	auto_resolves: number,
+	autopilot_runs: number,
 };
 
 /**  One change to the environment that an instance inherits. */
@@ -546,6 +650,29 @@ export type Integrations = {
 	buttons: Button[],
 };
 
+/**  Someone who wrote and is not allowed. */
+export type Knock = {
+	sender: string,
+	name: string,
+	/**  How their first message began. */
+	text: string,
+	at: string,
+};
+
+export type Matter = 
+/**  A permission request, a question or a plan. */
+{ type: "request"; chat: ChatRow; request: RequestView } | 
+/**  A failure, or an unattended run that has ended. Reply, retry or dismiss. */
+{ type: "outcome"; chat: ChatRow; attention: Attention } | 
+/**  The ticket has had its unattended turns in a row. `needs_go_on` allows as many again. */
+{ type: "too_many_turns"; turns: number } | 
+/**  Unattended work waits for tomorrow, or for a larger budget. */
+{ type: "budget"; budget: Budget; today: UsageView | null } | 
+/**  Unattended work on this provider waits for the reset. `needs_lift_limit` tries now. */
+{ type: "limit"; provider: string; until: string } | 
+/**  Auto-resolve closed the ticket, and others wait for a person to confirm that. */
+{ type: "unconfirmed"; waiting: number } | { type: "knock"; channel: ChannelId; kind: ChannelKind; knock: Knock } | { type: "damaged"; problem: Problem };
+
 /**  What gives an agent outside Sconce the board's tools: a line for the shell, or a client's configuration. */
 export type McpSetup = {
 	claude: string,
@@ -561,6 +688,18 @@ export type ModelChoice = {
 
 /**  From a link, the tray or the native menu. */
 export type Navigate = Destination;
+
+/**  One line of Needs you. */
+export type Need = {
+	/**  The same for as long as it is the same matter. */
+	key: string,
+	project: ProjectId | null,
+	project_name: string | null,
+	ticket: TicketBrief | null,
+	/**  A sentence, also for a notification. */
+	headline: string,
+	matter: Matter,
+};
 
 /**  Whatever is left out comes from the project, and a chat that names no project joins `default`. */
 export type NewChat = {
@@ -647,6 +786,7 @@ export type Overview = {
 	automation: Automation,
 	/**  What would happen at once if automation were resumed. */
 	due: DueCounts,
+	max_unattended_turns: number,
 	theme: Theme,
 	close_to_tray: boolean,
 	pool: PoolLimits,
@@ -778,6 +918,9 @@ export type ProjectPatch = {
 	board?: BoardPatch | null,
 	/**  Replaced whole. A masked secret stays as it is. */
 	integrations?: Integrations | null,
+	/**  A blank status turns it off. */
+	autopilot?: Autopilot | null,
+	budget?: Budget | null,
 };
 
 export type ProjectRow = {
@@ -877,9 +1020,14 @@ export type Response =
 
 export type Role = "user" | "assistant" | string;
 
+export type SenderView = {
+	id: string,
+	person: PersonRef,
+};
+
 export type SessionId = string;
 
-export type SettingEdit = { set: "theme"; to: Theme } | { set: "close_to_tray"; to: boolean } | { set: "automation_paused"; to: boolean } | { set: "pool"; to: PoolLimits } | { set: "tools"; to: ToolSwitches } | { set: "port"; to: number };
+export type SettingEdit = { set: "theme"; to: Theme } | { set: "close_to_tray"; to: boolean } | { set: "automation_paused"; to: boolean } | { set: "pool"; to: PoolLimits } | { set: "tools"; to: ToolSwitches } | { set: "port"; to: number } | { set: "max_unattended_turns"; to: number };
 
 export type SlashCommand = {
 	/**  Without the slash. */
@@ -940,6 +1088,12 @@ export type TicketKey = {
 	id: TicketId,
 };
 
+export type TicketLink = {
+	key: TicketKey,
+	title: string,
+	state: BlockerState,
+};
+
 /**  Whatever is left out stays as it is. A blank body, assignee or field value clears it. */
 export type TicketPatch = {
 	title?: string | null,
@@ -947,6 +1101,15 @@ export type TicketPatch = {
 	status?: string | null,
 	assignee?: string | null,
 	fields?: { [key in string]: string } | null,
+	/**  Replaces the whole list. */
+	blocked_by?: TicketId[] | null,
+};
+
+export type TicketUsage = {
+	/**  `None` for the chats that are on no ticket, or whose ticket is gone. */
+	key: TicketKey | null,
+	title: string,
+	usage: UsageView,
 };
 
 export type TicketView = {
@@ -967,6 +1130,12 @@ export type TicketView = {
 	followup_at: string | null,
 	auto_resolve_at: string | null,
 	auto_resolved_at: string | null,
+	blocked_by: TicketLink[],
+	/**  The tickets that wait for it. */
+	blocks: TicketLink[],
+	/**  Unfinished, with every blocker finished. */
+	ready: boolean,
+	usage: UsageView | null,
 };
 
 export type TokenRow = {
@@ -1017,7 +1186,9 @@ export type Topic =
 /**  Any chat's record, ticket or activity, so also chat counts and the pool. */
 { type: "chats" } | { type: "transcript"; id: SessionId } | { type: "notes" } | { type: "providers" } | 
 /**  Tokens, or where the REST API listens. */
-{ type: "api" } | { type: "deliveries" };
+{ type: "api" } | { type: "deliveries" } | 
+/**  A channel’s connection, or who has knocked. */
+{ type: "channels" };
 
 export type TurnView = {
 	/**  A reply keeps its key from its first word until it is stored. */
@@ -1034,6 +1205,7 @@ export type TurnView = {
 	/**  The reply opened with `[silent]`, which is left out of its text. */
 	silent: boolean,
 	notice: NoticeKind | null,
+	usage: UsageView | null,
 	/**  Set while the reply streams: the last [`StreamUpdate`] that these blocks hold. */
 	revision: number | null,
 };
@@ -1048,6 +1220,29 @@ export type Upload = {
 };
 
 export type UploadId = string;
+
+export type UsageReport = {
+	total: UsageView | null,
+	/**  Every local day of the span, ending with today. */
+	days: DayUsage[],
+	/**  The most tokens first. */
+	tickets: TicketUsage[],
+	budget: Budget,
+	is_over_budget: boolean,
+};
+
+export type UsageView = {
+	turns: number,
+	/**  Turns whose cost is unknown. With any, `cost_usd` is a lower bound. */
+	unpriced_turns: number,
+	/**  All three kinds. `None` where no CLI reported any. */
+	tokens: number | null,
+	input_tokens: number | null,
+	cached_tokens: number | null,
+	output_tokens: number | null,
+	/**  `None` where no turn's cost is known. */
+	cost_usd: number | null,
+};
 
 export type Verdict = {
 	/**  The place of the rule that decided, from 0. */

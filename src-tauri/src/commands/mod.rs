@@ -22,6 +22,8 @@ macro_rules! commands {
     )*};
 }
 
+pub mod automation;
+pub mod channels;
 pub mod chats;
 pub mod integrations;
 pub mod native;

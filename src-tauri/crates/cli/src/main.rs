@@ -94,6 +94,7 @@ async fn run(Arguments { home, project, json, action }: Arguments) -> Result<Exi
             } else {
                 terminal::line(output.text.trim_end())
             }
+            output.warning.iter().for_each(|warning| terminal::aside(&format!("sconce: {warning}")));
             return Ok(if output.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS });
         }
         Action::Chat(command) => chat::run(&folder, Request { command, context }, json).await?,

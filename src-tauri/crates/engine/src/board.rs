@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use sconce_model::Result;
 use sconce_model::actor::Actor;
 use sconce_model::auto_create::{self, AutoCreateRule, FirstMessage, Verdict};
 use sconce_model::board::{BoardConfig, BoardPatch, Column};
-use sconce_model::ids::{ProjectId, TicketKey};
+use sconce_model::dependency::BlockerState;
+use sconce_model::ids::{ProjectId, TicketId, TicketKey};
 use sconce_model::note::NoteScope;
 use sconce_model::project::Project;
 use sconce_model::ticket::Ticket;
+use sconce_model::{Error, Result};
 use sconce_store::Index;
 
 use crate::viewer::{Viewer, deadlines, is_listed};
@@ -17,7 +18,7 @@ use crate::views::{
     AssigneeFilter, BoardColumn, BoardSettings, BoardView, Card, CardField, Page, Slice, TicketBrief,
     TicketView, count,
 };
-use crate::{access, projects, prompts};
+use crate::{access, dependencies, projects, prompts, spending};
 
 const CHATS_ON_A_CARD: usize = 3;
 
@@ -43,6 +44,9 @@ pub(crate) fn settings_view(index: &Index, id: &ProjectId, board: &BoardConfig) 
         auto_resolve_after_sec: seconds(board.auto_resolve_after_sec),
         auto_create: board.auto_create.clone(),
         integrations: board.integrations.masked(),
+        autopilot: board.autopilot.clone(),
+        built_in_autopilot_prompt: prompts::BUILT_IN_AUTOPILOT.to_owned(),
+        budget: board.budget,
     }
 }
 
@@ -110,6 +114,7 @@ impl Board<'_> {
         id: &ProjectId,
         status: Option<&str>,
         assignee: &AssigneeFilter,
+        only_ready: bool,
         slice: Slice,
     ) -> Result<(Page<TicketView>, BTreeMap<String, u32>)> {
         let viewer = self.engine.viewer(actor);
@@ -122,7 +127,9 @@ impl Board<'_> {
             counts.entry(column.key).or_default();
         }
         let tickets = index.tickets(id).filter(|(_, ticket)| {
-            status.is_none_or(|status| status == ticket.status) && passes(index, assignee, ticket)
+            status.is_none_or(|status| status == ticket.status)
+                && passes(index, assignee, ticket)
+                && (!only_ready || dependencies::is_ready(index, id, ticket, board))
         });
         Ok((slice.of(tickets, |(key, ticket)| viewer.ticket(&key, ticket, board)), counts))
     }
@@ -146,7 +153,16 @@ impl Board<'_> {
         self.engine.write(actor, |tx| {
             let index = tx.index();
             access::project(&index, actor, id)?;
-            projects::edit(tx, id, |project| apply(&index, id, project, patch))
+            projects::edit(tx, id, |project| {
+                let piloted = project.ticket.piloted().is_some();
+                apply(&index, id, project, patch)?;
+                if actor.is_agent() && project.ticket.piloted().is_some() != piloted {
+                    return Err(Error::forbidden(
+                        "That would turn autopilot on or off, which only a person can do.",
+                    ));
+                }
+                Ok(())
+            })
         })?;
         self.settings(actor, id)
     }
@@ -169,6 +185,9 @@ fn card(viewer: &Viewer, key: TicketKey, ticket: &Ticket, board: &BoardConfig) -
         label: field.shown_label().to_owned(),
         value: ticket.field(&field.key).to_owned(),
     });
+    let holds_it_up = |id: &&TicketId| {
+        dependencies::state_of(&viewer.index, &key.project, id, board) != BlockerState::Finished
+    };
     Card {
         title: ticket.title.clone(),
         status: ticket.status.clone(),
@@ -177,6 +196,8 @@ fn card(viewer: &Viewer, key: TicketKey, ticket: &Ticket, board: &BoardConfig) -
         counts: viewer.index.note_counts(&NoteScope::Ticket(key.clone())),
         chats,
         chat_count,
+        waits_for: ticket.blocked_by.iter().filter(holds_it_up).cloned().collect(),
+        usage: spending::of_ticket(&viewer.index, &key, ticket),
         followup_at: deadlines(&viewer.index, &key, ticket, board).followup,
         updated_at: ticket.updated_at,
         key,

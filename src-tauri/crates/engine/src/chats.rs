@@ -7,13 +7,16 @@ use sconce_model::grant::Grant;
 use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::provider::{promote, share_conversations};
 use sconce_model::session::{Session, SessionAgents};
+use sconce_model::ticket::Ticket;
 use sconce_model::transcript::{NoticeKind, Turn};
 use sconce_model::{Error, Result, text};
 use sconce_store::{Index, Key, Tx};
 
 use crate::pool::Profile;
 use crate::viewer::is_pinned;
-use crate::views::{ChatEdit, ChatPlace, ChatQuery, ChatRow, ChatView, Page, RequestView, Slice, count};
+use crate::views::{
+    ChatEdit, ChatPlace, ChatQuery, ChatRow, ChatView, Page, RequestView, Slice, UsageView, count,
+};
 use crate::{Engine, access, membership, pool, presets, projects, providers};
 
 subject!(chats, Chats);
@@ -66,6 +69,7 @@ impl Chats<'_> {
                 .map(|request| RequestView { grant: Grant::covering(&request), request })
                 .collect(),
             background: process.background,
+            usage: UsageView::of(session.spent),
         })
     }
 
@@ -192,6 +196,12 @@ pub(crate) fn prepare_removal(engine: &Engine, chats: &[SessionId]) -> Result<()
 /// Notes that the chat wrote on a ticket stay there.
 pub(crate) fn remove(tx: &mut Tx, id: &SessionId) -> Result<()> {
     let index = tx.index();
+    if let Some((key, session)) = index.ticket_of(id).zip(index.find_session(id)) {
+        tx.update(key, |ticket: &mut Ticket| {
+            ticket.spent = ticket.spent + session.spent;
+            Ok(())
+        })?;
+    }
     index.tickets_listing(id).try_for_each(|key| membership::unlist(tx, key, id))?;
     if let Some((project, _)) = index.project_of(index.session(id)?) {
         set_pinned(tx, project, id, false)?;

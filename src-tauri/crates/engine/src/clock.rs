@@ -1,7 +1,8 @@
 use std::pin::Pin;
 use std::time::Duration;
 
-use chrono::Utc;
+use chrono::{FixedOffset, Local, NaiveTime, Offset, TimeDelta, Utc};
+use sconce_model::spending::Day;
 use sconce_model::time::Time;
 
 pub type Sleep<'a> = Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
@@ -10,6 +11,19 @@ pub trait Clock: Send + Sync {
     fn now(&self) -> Time;
 
     fn sleep_until(&self, deadline: Time) -> Sleep<'_>;
+
+    /// How far the user's time is from UTC.
+    fn offset(&self) -> FixedOffset {
+        Utc.fix()
+    }
+
+    fn today(&self) -> Day {
+        self.now().with_timezone(&self.offset()).date_naive()
+    }
+
+    fn next_midnight(&self) -> Time {
+        (self.today().and_time(NaiveTime::MIN) + TimeDelta::days(1) - self.offset()).and_utc()
+    }
 }
 
 pub struct SystemClock;
@@ -20,6 +34,10 @@ const LONGEST_NAP: Duration = Duration::from_secs(60);
 impl Clock for SystemClock {
     fn now(&self) -> Time {
         Utc::now()
+    }
+
+    fn offset(&self) -> FixedOffset {
+        *Local::now().offset()
     }
 
     fn sleep_until(&self, deadline: Time) -> Sleep<'_> {

@@ -100,6 +100,7 @@ pub(crate) fn check(engine: &Engine, provider: Provider) {
             (check.health, check.is_running) = (Some(health), false);
         }
         engine.announce([Topic::Providers]);
+        engine.agenda.wake();
     };
     engine.spawn(task(engine.clone()));
 }

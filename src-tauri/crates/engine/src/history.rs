@@ -39,6 +39,7 @@ fn row(viewer: &Viewer, board: &BoardConfig, entry: &HistoryEntry, event: &Happe
         Happening::Detached { session } => format!("detached {}", chat(session)),
         Happening::FollowedUp => "sent a follow-up".to_owned(),
         Happening::AutoResolved => "auto-resolved it".to_owned(),
+        Happening::Confirmed => "confirmed that it is finished".to_owned(),
         Happening::NoteAdded => "added a note".to_owned(),
         Happening::NoteEdited => "edited a note".to_owned(),
         Happening::NoteChecked { done: true } => "checked a note".to_owned(),
@@ -80,6 +81,8 @@ fn change(viewer: &Viewer, board: &BoardConfig, key: &str, from: &str, to: &str)
         ("body", _, "") => "removed the description".to_owned(),
         ("body", ..) => "edited the description".to_owned(),
         ("status", ..) => format!("moved it from {} to {}", column(from), column(to)),
+        ("blocked_by", _, "") => "removed its blockers".to_owned(),
+        ("blocked_by", ..) => format!("made it wait for {}", to.replace(',', ", ")),
         ("assignees", ..) => "changed who else is assigned".to_owned(),
         ("assignee", _, "") => "unassigned it".to_owned(),
         ("assignee", ..) => {

@@ -7,7 +7,7 @@
 macro_rules! subject {
     ($method:ident, $name:ident) => {
         pub struct $name<'a> {
-            engine: &'a crate::Engine,
+            pub(crate) engine: &'a crate::Engine,
         }
 
         impl crate::Engine {
@@ -19,10 +19,14 @@ macro_rules! subject {
 }
 
 mod access;
+mod attention;
+mod autopilot;
 mod board;
+mod channels;
 mod chats;
 mod clock;
 mod completion;
+mod dependencies;
 mod envelope;
 mod following;
 mod handover;
@@ -41,11 +45,13 @@ mod prompts;
 mod providers;
 mod records;
 mod settings;
+mod spending;
 mod startup;
 mod sweeper;
 mod tickets;
 mod tokens;
 mod transcripts;
+mod unattended;
 mod uploads;
 mod viewer;
 pub mod views;
@@ -128,6 +134,7 @@ pub struct Engine {
     agenda: Arc<sweeper::Agenda>,
     health: Arc<health::Checks>,
     known: Arc<completion::Known>,
+    connections: Arc<channels::Connections>,
     followers: Arc<following::Followers>,
     /// Where the REST API listens, or why it does not.
     api_address: Arc<Mutex<Option<Result<String>>>>,
@@ -148,6 +155,7 @@ impl Engine {
             agenda: Arc::default(),
             health: Arc::default(),
             known: Arc::default(),
+            connections: Arc::default(),
             followers: Arc::default(),
             api_address: Arc::default(),
             news: broadcast::Sender::new(1024),
@@ -208,13 +216,16 @@ impl Engine {
 
     /// Never call this while holding the index or the pool's lock.
     fn write<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-        self.write_quietly(actor, |tx| {
+        let (value, cancelled) = self.write_quietly(actor, |tx| {
             let value = change(tx)?;
-            outbox::queue_events(tx, actor).map(|()| value)
-        })
+            let cancelled = unattended::follow_change(tx, actor)?;
+            outbox::queue_events(tx, actor).map(|()| (value, cancelled))
+        })?;
+        cancelled.iter().for_each(|chat| pool::withdraw(self, chat));
+        Ok(value)
     }
 
-    /// Tells no webhook.
+    /// Tells no webhook, and touches no count of unattended turns.
     fn write_quietly<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         let written =
             self.noticing_problems(|| self.store.write(actor, || self.config.clock.now(), change))?;
@@ -271,6 +282,8 @@ impl Engine {
 fn topics_of(key: &Key) -> Vec<Topic> {
     match key {
         Key::Settings | Key::Secrets | Key::Preset(_) | Key::Project(_) => vec![Topic::Everything],
+        Key::Channel(_) => vec![Topic::Channels],
+        Key::Spending(..) => vec![Topic::Chats],
         Key::Tokens => vec![Topic::Api],
         Key::Delivery(_) => vec![Topic::Deliveries],
         Key::Ticket(key) => vec![Topic::Tickets { project: key.project.clone() }, Topic::Chats],

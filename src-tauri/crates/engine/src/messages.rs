@@ -7,11 +7,15 @@ use sconce_model::provider::promote;
 use sconce_model::session::{MAIN_AGENT, Session, SessionAgents, SessionStatus};
 use sconce_model::ticket::TicketPatch;
 use sconce_model::transcript::{Attachment, Role, Turn};
+use sconce_model::unattended::is_unattended_source;
 use sconce_model::{Error, Result, text};
 use sconce_store::Tx;
 
 use crate::views::{NewChat, NewTicket, Origin, Upload};
-use crate::{access, log_failure, membership, new_id, pool, presets, providers, settings, tickets, uploads};
+use crate::{
+    Engine, access, log_failure, membership, new_id, pool, presets, providers, settings, tickets, unattended,
+    uploads,
+};
 
 subject!(messages, Messages);
 
@@ -33,7 +37,8 @@ pub(crate) fn post(
         session.pending_input.push(message.to_owned());
         session.pending_files.extend(attachments);
         session.pending_sources.insert(source.to_owned());
-        session.archived = false;
+        (session.archived, session.attention) = (false, None);
+        session.unattended.take_if(|_| !is_unattended_source(source));
         mark_waiting(session, now);
         Ok(is_first)
     })
@@ -49,8 +54,49 @@ pub(crate) fn mark_waiting(session: &mut Session, now: sconce_model::time::Time)
     }
 }
 
+/// A chat with no message yet, set up from its project and put on its ticket.
+pub(crate) fn create(
+    engine: &Engine,
+    tx: &mut Tx,
+    actor: &Actor,
+    origin: &Origin,
+    new: &NewChat,
+) -> Result<SessionId> {
+    let (index, now, id) = (tx.index(), tx.now(), new_id());
+    let project_id = new.project.as_ref().map_or_else(|| settings::default_project(&index), Ok)?;
+    let project = access::project(&index, actor, project_id)?;
+    new.preset.iter().try_for_each(|preset| presets::check_exists(&index, preset))?;
+    let provider = match &new.provider {
+        Some(key) => providers::usable(&index, key)?.key(),
+        None => engine.providers().choose_for(&index, project),
+    };
+    let session = Session {
+        project_id: Some(project_id.clone()),
+        origin: origin.name.clone(),
+        channel_kind: origin.channel_kind.clone(),
+        active_agent: MAIN_AGENT.to_owned(),
+        created_at: now,
+        preset: Some(new.preset.clone().unwrap_or_else(|| project.preset())),
+        permission_mode: new.permission_mode,
+        user_id: actor.person().cloned(),
+        ..Session::default()
+    };
+    let mut agents = SessionAgents::default();
+    let agent = agents.active_mut(&session, now);
+    let is_default = project.defaults.provider.as_deref().map(promote).as_ref() == Some(&provider);
+    let of_project = project.defaults.model.clone().filter(|_| is_default);
+    agent.model_id = new.model.as_deref().map_or(Ok(of_project), providers::checked_model)?;
+    agent.provider = provider;
+    tx.put(&id, &session)?;
+    tx.put(&id, &agents)?;
+    if let Some(ticket) = &new.ticket {
+        membership::place(tx, &id, Some(&tickets::stored_key(&index, project_id, ticket)))?;
+    }
+    Ok(id)
+}
+
 /// Files alone are a message too.
-fn checked(typed: &str, files: &[Upload]) -> Result<String> {
+pub(crate) fn checked(typed: &str, files: &[Upload]) -> Result<String> {
     if typed.trim().is_empty() && !files.is_empty() {
         return text::message(&format!(
             "See {}.",
@@ -64,42 +110,13 @@ impl Messages<'_> {
     /// The chat is on its ticket before its first turn.
     pub fn start(&self, actor: &Actor, origin: &Origin, new: NewChat) -> Result<SessionId> {
         let files = new.files.as_deref().unwrap_or_default();
-        let (id, message) = (new_id(), checked(&new.text, files)?);
+        let message = checked(&new.text, files)?;
         if actor.is_agent() {
             return Err(Error::forbidden("An agent cannot start another chat."));
         }
-        self.engine.write(actor, |tx| {
-            let (index, now) = (tx.index(), tx.now());
-            let project_id = new.project.as_ref().map_or_else(|| settings::default_project(&index), Ok)?;
-            let project = access::project(&index, actor, project_id)?;
-            new.preset.iter().try_for_each(|preset| presets::check_exists(&index, preset))?;
-            let provider = match &new.provider {
-                Some(key) => providers::usable(&index, key)?.key(),
-                None => self.engine.providers().choose_for(&index, project),
-            };
-            let session = Session {
-                project_id: Some(project_id.clone()),
-                origin: origin.name.clone(),
-                channel_kind: origin.channel_kind.clone(),
-                active_agent: MAIN_AGENT.to_owned(),
-                created_at: now,
-                preset: Some(new.preset.clone().unwrap_or_else(|| project.preset())),
-                permission_mode: new.permission_mode,
-                user_id: actor.person().cloned(),
-                ..Session::default()
-            };
-            let mut agents = SessionAgents::default();
-            let agent = agents.active_mut(&session, now);
-            let is_default = project.defaults.provider.as_deref().map(promote).as_ref() == Some(&provider);
-            let of_project = project.defaults.model.clone().filter(|_| is_default);
-            agent.model_id = new.model.as_deref().map_or(Ok(of_project), providers::checked_model)?;
-            agent.provider = provider;
-            tx.put(&id, &session)?;
-            tx.put(&id, &agents)?;
-            if let Some(ticket) = &new.ticket {
-                membership::place(tx, &id, Some(&tickets::stored_key(&index, project_id, ticket)))?;
-            }
-            post(tx, &id, &origin.name, &message, uploads::give_to(self.engine, &id, files)?)
+        let id = self.engine.write(actor, |tx| {
+            let id = create(self.engine, tx, actor, origin, &new)?;
+            post(tx, &id, &origin.name, &message, uploads::give_to(self.engine, &id, files)?).map(|_| id)
         })?;
         self.deliver(&id, Some(message), files);
         Ok(id)
@@ -122,7 +139,7 @@ impl Messages<'_> {
         Ok(())
     }
 
-    fn deliver(&self, id: &SessionId, first_message: Option<String>, files: &[Upload]) {
+    pub(crate) fn deliver(&self, id: &SessionId, first_message: Option<String>, files: &[Upload]) {
         files.iter().for_each(|file| log_failure(self.engine.store.discard_upload(&file.id)));
         if let Some(message) = first_message {
             log_failure(self.auto_create(id, message));
@@ -162,12 +179,16 @@ impl Messages<'_> {
             let mut session: Session = tx.get(id)?;
             if !session.pending_input.is_empty() {
                 mark_waiting(&mut session, tx.now());
+                session.attention = None;
                 return tx.put(id, &session);
             }
             let mut turns = self.engine.store.turns(id)?;
             let went_wrong = turns.last().is_some_and(|turn| turn.is_error || turn.interrupted);
             turns.retain(|turn| turn.role == Role::User);
             match turns.pop().filter(|_| went_wrong && !self.engine.pool.is_under_way(id)) {
+                Some(last) if is_unattended_source(&last.source) => {
+                    unattended::post(tx, id, &last.source, &last.text, 1)
+                }
                 Some(last) => post(tx, id, &last.source, &last.text, last.attachments).map(drop),
                 None => Err(Error::invalid("text", "There is nothing to try again.")),
             }
@@ -189,6 +210,8 @@ impl Messages<'_> {
             let discarded = tx.update(id, |session: &mut Session| {
                 session.pending_files.clear();
                 session.pending_sources.clear();
+                session.unattended.take_if(|_| !session.pending_input.is_empty());
+                session.attention = None;
                 Ok(std::mem::take(&mut session.pending_input).len())
             })?;
             if discarded > 0 {

@@ -7,6 +7,8 @@ use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::project::{self, Project};
 use sconce_model::session::Session;
 use sconce_model::settings::Settings;
+use sconce_model::spending::Budget;
+use sconce_model::unattended::Autopilot;
 use sconce_model::{Error, Result, folder, provider, text};
 use sconce_store::{Index, Key, Tx};
 
@@ -174,7 +176,10 @@ impl Projects<'_> {
             let index = tx.index();
             access::project(&index, actor, id)?;
             edit(tx, id, |project| self.apply(&index, actor, id, project, patch))
-        })
+        })?;
+        // A larger budget may let a held chat go.
+        pool::dispatch(self.engine);
+        Ok(())
     }
 
     pub fn preview(&self, actor: &Actor, id: Option<&ProjectId>, patch: ProjectPatch) -> Result<String> {
@@ -241,7 +246,11 @@ impl Projects<'_> {
             }
             project.ticket.integrations = next;
         }
-        patch.board.map_or(Ok(()), |patch| board::apply(index, id, project, patch))
+        project.ticket.budget = patch.budget.map_or(Ok(project.ticket.budget), Budget::checked)?;
+        let autopilot = patch.autopilot.map(Autopilot::checked).transpose()?;
+        project.ticket.autopilot = autopilot.clone().unwrap_or(std::mem::take(&mut project.ticket.autopilot));
+        patch.board.map_or(Ok(()), |patch| board::apply(index, id, project, patch))?;
+        autopilot.map_or(Ok(()), |autopilot| autopilot.check_column(&project.ticket))
     }
 
     /// Before any lock is taken, since a network folder can hang.

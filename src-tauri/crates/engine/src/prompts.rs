@@ -15,6 +15,9 @@ use crate::presets;
 
 pub(crate) const BUILT_IN_FOLLOW_UP: &str =
     "Look at where this ticket stands and bring it up to date. Say what blocks it, if anything does.";
+pub(crate) const BUILT_IN_AUTOPILOT: &str =
+    "Do the work that this ticket describes, and check that it holds.";
+pub(crate) const CARRY_ON: &str = "[Autopilot] Sconce was closed in the middle of your last turn. Check what was done, and carry on from there.";
 pub(crate) const FOLLOW_UP_MARK: &str = "[Follow-up on a stale ticket]";
 
 const DIGEST_CHARACTERS: usize = 24_000;
@@ -31,10 +34,36 @@ pub(crate) fn system(index: &Index, id: &SessionId, session: &Session) -> String
         preset.map_or(presets::DEFAULT_TEXT, String::as_str),
         project.map_or("", |project| &project.defaults.system_addon),
         &session.system_addon,
-        &widgets::rendering(&crate::widgets::policy_of(index, session)),
+        &audience(index, session),
         &pointer(index, id),
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Who reads the replies, and what they can be shown.
+fn audience(index: &Index, session: &Session) -> String {
+    let starter = clip(&one_line(index.settings.name_of(session.user_id.as_ref())), 80);
+    match session.origin.as_str() {
+        origin @ ("slack" | "telegram") => format!(
+            "{starter} began this chat on {origin}, and your replies are posted there. Keep them brief and in \
+             simple markdown: tables, diagrams and HTML are not drawn. A message from someone else opens with their name."
+        ),
+        "rest" | "cli" => "A program or a terminal gets your replies as plain markdown.".to_owned(),
+        _ => widgets::rendering(&crate::widgets::policy_of(index, session)),
+    }
+}
+
+pub(crate) fn autopilot(key: &TicketKey, ticket: &Ticket, board: &BoardConfig) -> String {
+    let request = Some(board.autopilot.prompt.as_str())
+        .filter(|prompt| !prompt.is_empty())
+        .unwrap_or(BUILT_IN_AUTOPILOT);
+    format!(
+        "{request}\n\n[Autopilot] The ticket is {}, “{}”. Nobody is watching this chat. When the work is done, set \
+         its status to {} with ticket_update, unless you were told otherwise above. If you cannot finish, say why in a note.",
+        key.id,
+        one_line(&ticket.title),
+        board.finished()
+    )
 }
 
 /// Its size does not depend on the notes or the description.

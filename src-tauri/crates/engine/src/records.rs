@@ -22,7 +22,7 @@ use crate::views::{
     Activity, BoardQuery, BoardRecord, CardRecord, NotesDetail, NotesTicket, PeopleRecord, SessionRecord,
     StatusRecord, TicketDetail, TicketSummary,
 };
-use crate::{access, board, notes};
+use crate::{access, board, dependencies, notes};
 
 subject!(records, Records);
 
@@ -33,6 +33,7 @@ impl Records<'_> {
         let is_wanted = |ticket: &Ticket| {
             query.statuses.as_ref().is_none_or(|statuses| statuses.contains(&ticket.status))
                 && board::passes(index, &query.assignee, ticket)
+                && (!query.only_ready || dependencies::is_ready(index, id, ticket, config))
         };
         let rest = index.tickets_before(id, read_cursor("after", query.after.as_deref())?);
         let (tickets, next) = page(
@@ -210,6 +211,7 @@ fn card(
         assignees: ticket.assignees().to_vec(),
         fields: fields.map(|(name, value)| (name.clone(), value.clone())).collect(),
         session_rows: rows,
+        blocked_by: ticket.blocked_by.clone(),
         sessions,
         notes: counts.notes,
         open_tasks: counts.open_tasks,

@@ -5,6 +5,7 @@ use sconce_model::ids::ProjectId;
 use sconce_model::settings::{Automation, Settings};
 use sconce_model::text::LARGEST_MESSAGE;
 use sconce_model::tools::AgentTool;
+use sconce_model::unattended::TurnLimit;
 use sconce_model::{Error, Result};
 use sconce_store::{Index, Key};
 
@@ -39,6 +40,7 @@ impl AppSettings<'_> {
             start_project: pinned.unwrap_or(default_project).clone(),
             automation: settings.automation,
             due: self.engine.agenda.due_counts(index, self.engine.config.clock.now()),
+            max_unattended_turns: settings.max_unattended_turns.0,
             theme: settings.theme,
             close_to_tray: settings.close_to_tray,
             pool: settings.pool.clone(),
@@ -69,6 +71,9 @@ impl AppSettings<'_> {
                     SettingEdit::Tools(switches) => settings.tools = switches,
                     SettingEdit::Port(0) => {
                         return Err(Error::invalid("port", "A port is between 1 and 65535."));
+                    }
+                    SettingEdit::MaxUnattendedTurns(turns) => {
+                        settings.max_unattended_turns = TurnLimit::checked(turns)?
                     }
                     SettingEdit::Port(port) => settings.port = port,
                 }

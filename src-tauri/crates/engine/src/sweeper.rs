@@ -1,4 +1,4 @@
-//! Follow-ups and auto-resolve. It sleeps until the next deadline instead of scanning.
+//! Follow-ups and auto-resolve, and autopilot’s cue. It sleeps until the next deadline instead of scanning.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -13,13 +13,14 @@ use sconce_model::session::Session;
 use sconce_model::settings::Automation;
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
+use sconce_model::unattended::FOLLOW_UP;
 use sconce_store::{Index, Key, Tx};
 use tokio::sync::Notify;
 
 use crate::clock::sleep_until_any;
 use crate::viewer::{deadlines, follow_up_target};
-use crate::views::DueCounts;
-use crate::{Engine, messages, pool, prompts};
+use crate::views::{DueCounts, count};
+use crate::{Engine, autopilot, messages, pool, prompts, unattended};
 
 const RETRY_AFTER_FAILURE: TimeDelta = TimeDelta::minutes(1);
 
@@ -91,12 +92,21 @@ impl Agenda {
             .collect()
     }
 
+    pub fn follow_ups_due(&self, index: &Index, now: Time) -> Vec<TicketKey> {
+        let is_follow_up =
+            |key: &TicketKey| deadlines_of(index, key).and_then(|its| its.due(now)) == Some(Due::FollowUp);
+        self.due(now).into_iter().filter(is_follow_up).collect()
+    }
+
     fn next_after(&self, now: Time) -> Option<Time> {
         self.entries.lock().by_time.iter().map(|(time, _)| *time).find(|time| *time > now)
     }
 
     pub fn due_counts(&self, index: &Index, now: Time) -> DueCounts {
-        let mut counts = DueCounts::default();
+        let mut counts = DueCounts {
+            autopilot_runs: count(autopilot::all_candidates(index).count()),
+            ..DueCounts::default()
+        };
         for due in self.due(now).iter().filter_map(|key| deadlines_of(index, key)?.due(now)) {
             match due {
                 Due::FollowUp => counts.follow_ups += 1,
@@ -125,7 +135,13 @@ impl Engine {
             return None;
         }
         let now = self.config.clock.now();
+        let mut wake_at = vec![(!autopilot::launch(self, is_running)).then(|| now + RETRY_AFTER_FAILURE)];
         for key in self.agenda.due(now).iter().take_while(|_| is_running()) {
+            // A follow-up that a guard holds stays due, and auto-resolve must still come.
+            if let Some(deadlines) = held(self, key, now) {
+                wake_at.push(Deadlines { followup: None, ..deadlines }.wake_at());
+                continue;
+            }
             match self.write(&Actor::System, |tx| act(self, tx, key)) {
                 Ok(Some(followed_up)) => pool::enqueue(self, &followed_up),
                 Ok(None) => {
@@ -138,8 +154,20 @@ impl Engine {
                 }
             }
         }
-        self.agenda.next_after(now)
+        wake_at.extend([
+            self.agenda.next_after(now),
+            unattended::next_release(&self.store.index(), self.clock()),
+        ]);
+        wake_at.into_iter().flatten().min()
     }
+}
+
+/// The deadlines of a ticket whose follow-up is due and may not be sent.
+fn held(engine: &Engine, key: &TicketKey, now: Time) -> Option<Deadlines> {
+    let index = engine.store.index();
+    let deadlines =
+        deadlines_of(&index, key).filter(|deadlines| deadlines.due(now) == Some(Due::FollowUp))?;
+    unattended::guard(&index, engine.clock(), key, index.find_ticket(key)?).map(|_| deadlines)
 }
 
 /// Decides again from the files, under the lock. Gives the chat that got a follow-up.
@@ -159,11 +187,13 @@ fn act(engine: &Engine, tx: &mut Tx, key: &TicketKey) -> Result<Option<SessionId
                 messages::post(
                     tx,
                     chat,
-                    "ticket",
+                    FOLLOW_UP,
                     &prompts::follow_up(&index, key, &ticket, &board),
                     Vec::new(),
                 )?;
             }
+            ticket.unattended_turns += 1;
+            unattended::mark(tx, chat, ticket.unattended_turns)?;
             ticket.last_followup_at = Some(now);
             followed_up = Some(chat.clone());
         }

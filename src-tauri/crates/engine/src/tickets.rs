@@ -6,7 +6,7 @@ use sconce_model::{Error, ErrorCode, Result, text};
 use sconce_store::{Index, Key, Tx};
 
 use crate::views::{NewTicket, TicketDeletion, TicketView, count};
-use crate::{Engine, access, chats, membership, pool};
+use crate::{Engine, access, chats, dependencies, membership, pool};
 
 subject!(tickets, Tickets);
 
@@ -85,7 +85,7 @@ impl Tickets<'_> {
                 Some(id) => unused_external_key(tx, project, id)?,
                 None => generated_key(tx, project)?,
             };
-            let mut values = with_assignee_resolved(self.engine, actor, &new.values)?;
+            let mut values = resolved(self.engine, actor, &key, &new.values)?;
             if let Some(chat) = &new.session {
                 check_same_project(&index, actor, &key, chat)?;
                 values.title.get_or_insert(index.session(chat)?.title().to_owned());
@@ -109,7 +109,7 @@ impl Tickets<'_> {
             let (index, now) = (tx.index(), tx.now());
             access::project(&index, actor, &key.project)?;
             let (board, patch) =
-                (tx.get::<Project>(&key.project)?.ticket, with_assignee_resolved(self.engine, actor, patch)?);
+                (tx.get::<Project>(&key.project)?.ticket, resolved(self.engine, actor, key, patch)?);
             tx.update(key, |ticket: &mut Ticket| {
                 base.map_or(Ok(()), |base| ticket.refuse_overwrite(&patch, base))?;
                 ticket.apply(&patch, &board, now)
@@ -161,6 +161,7 @@ impl Tickets<'_> {
         self.engine.write(actor, |tx| {
             doomed.iter().try_for_each(|chat| chats::remove(tx, chat))?;
             membership::dissolve(tx, key)?;
+            dependencies::release_dependents(tx, key)?;
             tx.delete_folder(Key::Ticket(key.clone()))
         })?;
         pool::dispatch(self.engine);
@@ -169,7 +170,7 @@ impl Tickets<'_> {
 }
 
 /// A program may name a user whom Sconce does not know yet. From an agent, that is a typo.
-fn with_assignee_resolved(engine: &Engine, actor: &Actor, patch: &TicketPatch) -> Result<TicketPatch> {
+fn resolved(engine: &Engine, actor: &Actor, key: &TicketKey, patch: &TicketPatch) -> Result<TicketPatch> {
     let assignee = patch.assignee.as_deref().map(|written| engine.people().resolve(actor, written));
     if let Some(written) = assignee.as_deref().filter(|written| actor.is_agent() && !written.is_empty())
         && !written.parse().is_ok_and(|id| engine.store.index().settings.person(&id).is_some())
@@ -187,7 +188,9 @@ fn with_assignee_resolved(engine: &Engine, actor: &Actor, patch: &TicketPatch) -
             ));
         }
     }
-    Ok(TicketPatch { assignee, ..patch.clone() })
+    let blocked_by =
+        patch.blocked_by.as_deref().map(|wanted| dependencies::checked(&engine.store.index(), key, wanted));
+    Ok(TicketPatch { assignee, blocked_by: blocked_by.transpose()?, ..patch.clone() })
 }
 
 fn check_same_project(index: &Index, actor: &Actor, key: &TicketKey, chat: &SessionId) -> Result<()> {

@@ -4,11 +4,12 @@ use sconce_model::actor::Actor;
 use sconce_model::agent::{ToolCall, ToolKind};
 use sconce_model::ids::SessionId;
 use sconce_model::reply::{Part, Reply};
+use sconce_model::spending::Spent;
 use sconce_model::transcript::{Role, TraceEvent, Turn, in_order_begun, strip_silent};
 use sconce_model::{Error, Result, text};
 
 use crate::pool::LiveReply;
-use crate::views::{Block, Page, TurnView, count};
+use crate::views::{Block, Page, TurnView, UsageView, count};
 use crate::{access, uploads};
 
 const SHOWN_LINES: usize = 60;
@@ -86,6 +87,7 @@ impl Transcripts<'_> {
             is_error: turn.is_error,
             silent,
             notice: turn.kind,
+            usage: turn.usage.and_then(|usage| UsageView::of(Spent::in_turn(Some(usage)))),
             revision,
         }
     }

@@ -15,7 +15,7 @@ use sconce_model::ticket::Ticket;
 use sconce_store::Index;
 
 use crate::views::{Activity, ChatBrief, ChatRow, PersonRef, ProjectRow, TicketView};
-use crate::{Engine, access, prompts};
+use crate::{Engine, access, dependencies, prompts, spending};
 
 pub(crate) struct Viewer<'a> {
     pub index: RwLockReadGuard<'a, Index>,
@@ -147,6 +147,7 @@ impl Viewer<'_> {
         let deadlines = deadlines(&self.index, key, ticket, board);
         let missing =
             board.fields.iter().filter(|field| field.required && ticket.field(&field.key).is_empty());
+        let link = |id| dependencies::link(&self.index, &key.project, id, board);
         TicketView {
             key: key.clone(),
             title: ticket.title.clone(),
@@ -162,6 +163,10 @@ impl Viewer<'_> {
             followup_at: deadlines.followup,
             auto_resolve_at: deadlines.auto_resolve,
             auto_resolved_at: ticket.auto_resolved_at,
+            blocked_by: ticket.blocked_by.iter().map(link).collect(),
+            blocks: self.index.dependents(key).map(link).collect(),
+            ready: dependencies::is_ready(&self.index, &key.project, ticket, board),
+            usage: spending::of_ticket(&self.index, key, ticket),
         }
     }
 }

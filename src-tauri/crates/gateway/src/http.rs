@@ -9,7 +9,7 @@ use chrono::{DateTime, TimeDelta};
 use futures_util::StreamExt;
 use sconce_model::time::Time;
 use sconce_model::{Error, Result};
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned, Deserializer};
 use serde_json::Value;
 
 pub(crate) const LARGEST_REQUEST: usize = 2 * 1024 * 1024;
@@ -68,6 +68,11 @@ fn drop_nulls(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),
         _ => {}
     }
+}
+
+/// For a flattened field, whose errors would otherwise not say which key is wrong.
+pub(crate) fn naming_keys<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<T, D::Error> {
+    serde_path_to_error::deserialize(input).map_err(de::Error::custom)
 }
 
 /// `what` starts the error's sentence.

@@ -8,6 +8,8 @@ use specta::Type;
 
 use crate::auto_create::AutoCreateRule;
 use crate::integrations::Integrations;
+use crate::spending::Budget;
+use crate::unattended::Autopilot;
 use crate::{Error, Result, is_default, text};
 
 /// A hundred years.
@@ -35,6 +37,10 @@ pub struct BoardConfig {
     pub auto_create: Vec<AutoCreateRule>,
     #[serde(skip_serializing_if = "is_default")]
     pub integrations: Integrations,
+    #[serde(skip_serializing_if = "is_default")]
+    pub autopilot: Autopilot,
+    #[serde(skip_serializing_if = "is_default")]
+    pub budget: Budget,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
@@ -110,6 +116,12 @@ impl BoardConfig {
         }
     }
 
+    /// The column that autopilot works now.
+    pub fn piloted(&self) -> Option<&str> {
+        Some(self.autopilot.status.as_str())
+            .filter(|status| self.enabled && !status.is_empty() && *status != self.finished())
+    }
+
     pub fn first(&self) -> &str {
         self.statuses.first().map_or("open", |column| &column.key)
     }
@@ -138,6 +150,7 @@ impl BoardConfig {
         if let Some(columns) = patch.statuses {
             next.statuses = check_columns(columns)?;
             self.refuse_dropping_tickets(&next, tickets_in)?;
+            next.autopilot.check_column(&next)?;
         }
         match patch.fields {
             Some(fields) => next.fields = check_fields(fields)?,

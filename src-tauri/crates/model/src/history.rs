@@ -24,7 +24,7 @@ pub struct HistoryEntry {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Happening {
     Created,
-    /// `key` is `title`, `body`, `status`, `assignee`, `assignees` or `fields.<key>`. Unset is the empty string.
+    /// `key` is `title`, `body`, `status`, `assignee`, `assignees`, `blocked_by` or `fields.<key>`. Unset is the empty string.
     Changed {
         key: String,
         #[serde(default)]
@@ -40,6 +40,8 @@ pub enum Happening {
     },
     FollowedUp,
     AutoResolved,
+    /// A person agreed that an auto-resolved ticket is finished.
+    Confirmed,
     NoteAdded,
     NoteEdited,
     NoteChecked {
@@ -56,6 +58,9 @@ pub fn of_ticket(before: Option<&Ticket>, after: &Ticket) -> Vec<Happening> {
         None => vec![Happening::Created],
         Some(before) if after.auto_resolved_at > before.auto_resolved_at => vec![Happening::AutoResolved],
         Some(before) if after.last_followup_at > before.last_followup_at => vec![Happening::FollowedUp],
+        Some(before) if after.auto_resolved_at < before.auto_resolved_at && after.status == before.status => {
+            vec![Happening::Confirmed]
+        }
         Some(before) => edits(before, after),
     };
     let earlier = before.map_or(&[][..], |before| &before.sessions);
@@ -86,6 +91,7 @@ pub(crate) fn edits(before: &Ticket, after: &Ticket) -> Vec<Happening> {
         changed("body", &before.body, &after.body),
         changed("status", &before.status, &after.status),
         changed("assignee", &assignee(before), &assignee(after)),
+        changed("blocked_by", &listed(&before.blocked_by), &listed(&after.blocked_by)),
         changed("assignees", &listed(before.assignees()), &listed(after.assignees()))
             .filter(|_| before.assignees().len().max(after.assignees().len()) > 1),
     ]

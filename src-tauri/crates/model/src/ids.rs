@@ -68,6 +68,7 @@ id!(SessionId, "session_id", "chat id", is_dotted::<255>, "use letters, digits, 
 id!(TicketId, "ticket_id", "ticket id", is_dotted::<64>, "use up to 64 letters, digits, “.”, “_” and “-”");
 id!(NoteId, "note_id", "note id", is_word, "use the id that the list of notes gives");
 id!(UploadId, "files", "file id", is_dotted::<255>, "attach the file again");
+id!(ChannelId, "channel", "channel id", is_word, "use the id that the list of channels gives");
 id!(PresetName, "name", "preset name", is_word, "use letters, digits, “_” and “-”");
 id!(WorkspaceName, "name", "workspace name", is_word, "use letters, digits, “_” and “-”");
 

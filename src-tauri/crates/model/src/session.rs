@@ -4,11 +4,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::PermissionMode;
+use crate::channel::ChannelLink;
 use crate::grant::Grant;
 use crate::ids::{PersonId, PresetName, ProjectId, SessionId, TicketId, WorkspaceName};
 use crate::is_default;
+use crate::spending::Spent;
 use crate::time::Time;
 use crate::transcript::Attachment;
+use crate::unattended::Attention;
 
 /// `sessions/<id>/meta.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +26,8 @@ pub struct Session {
     pub origin: String,
     #[serde(skip_serializing_if = "is_default")]
     pub channel_kind: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub channel_link: Option<ChannelLink>,
     #[serde(skip_serializing_if = "is_default")]
     pub active_agent: String,
     pub status: SessionStatus,
@@ -60,6 +65,13 @@ pub struct Session {
     pub parent_session_id: Option<SessionId>,
     #[serde(skip_serializing_if = "is_default")]
     pub archived: bool,
+    /// Set while a turn that no person asked for is owed or running: the how-manyth in a row it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unattended: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub attention: Option<Attention>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub spent: Spent,
 }
 
 /// Stored so that a restart knows which pending messages were waiting their turn.
@@ -76,6 +88,11 @@ pub enum SessionStatus {
 impl Session {
     pub fn title(&self) -> &str {
         if self.label.is_empty() { "Untitled chat" } else { &self.label }
+    }
+
+    /// Its pending messages want a turn, rather than being held back after a stop or a failure.
+    pub fn is_waiting(&self) -> bool {
+        self.status != SessionStatus::Idle && !self.pending_input.is_empty()
     }
 
     pub fn is_child(&self) -> bool {

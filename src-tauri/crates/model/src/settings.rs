@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::agent::ProviderKind;
-use crate::ids::{PersonId, ProjectId, WorkspaceName};
+use crate::channel::{Channel, ChannelTokens};
+use crate::ids::{ChannelId, PersonId, ProjectId, WorkspaceName};
 use crate::pool::PoolLimits;
 use crate::provider::{EnvVar, Provider};
+use crate::time::Time;
 use crate::tools::ToolSwitches;
+use crate::unattended::TurnLimit;
 use crate::widget::WidgetSettings;
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -27,12 +30,18 @@ pub struct Settings {
     pub default_project: Option<ProjectId>,
     /// As stored; [`Self::instances`] adds the built-in ones.
     pub providers: Vec<Provider>,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub channels: Vec<Channel>,
     pub pool: PoolLimits,
     /// Of the REST API. 0 until the first launch has found a free one.
     pub port: u16,
     pub tools: ToolSwitches,
     pub widget: WidgetSettings,
     pub automation: Automation,
+    pub max_unattended_turns: TurnLimit,
+    /// By provider key: when its usage limit resets.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub limited_until: BTreeMap<String, Time>,
     /// Data came in from elsewhere, and the messages that it had queued are not marked unsent yet.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub has_foreign_queue: bool,
@@ -84,6 +93,8 @@ pub struct Migration {
 pub struct Secrets {
     /// By provider key. `NAME=value` sets a variable, and a bare `NAME` removes it.
     provider_env: BTreeMap<String, Vec<String>>,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub channels: BTreeMap<ChannelId, ChannelTokens>,
 }
 
 impl Secrets {

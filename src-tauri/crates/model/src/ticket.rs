@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::board::{BoardConfig, FieldType};
-use crate::ids::{PersonId, SessionId};
+use crate::ids::{PersonId, SessionId, TicketId};
+use crate::spending::Spent;
 use crate::time::{Time, never};
 use crate::{Error, Result, is_default, text};
 
@@ -39,6 +40,18 @@ pub struct Ticket {
     pub touched_at: Option<Time>,
     #[serde(with = "never", skip_serializing_if = "is_default")]
     pub auto_resolved_at: Option<Time>,
+    /// Tickets of the same project.
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocked_by: Vec<TicketId>,
+    /// The chat that autopilot began since the ticket entered its present column.
+    #[serde(skip_serializing_if = "is_default")]
+    pub autopilot_session: Option<SessionId>,
+    /// In a row, since a person last had a hand in it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unattended_turns: u32,
+    /// By chats that were deleted while they were on it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spent: Spent,
 }
 
 /// Whatever is left out stays as it is. A blank body, assignee or field value clears it.
@@ -54,6 +67,9 @@ pub struct TicketPatch {
     pub assignee: Option<String>,
     #[specta(optional)]
     pub fields: Option<BTreeMap<String, String>>,
+    /// Replaces the whole list.
+    #[specta(optional)]
+    pub blocked_by: Option<Vec<TicketId>>,
     /// Replaces the whole list, and wins over `assignee`.
     #[serde(skip)]
     pub assignees: Option<Vec<PersonId>>,
@@ -115,10 +131,13 @@ impl Ticket {
         if let Some(status) = patch.status.as_deref().map(str::trim).filter(|status| *status != self.status) {
             board.check_status(status)?;
             self.status = status.to_owned();
-            self.auto_resolved_at = None;
+            (self.auto_resolved_at, self.autopilot_session) = (None, None);
         }
         if let Some(assignee) = patch.assignee.as_deref().map(str::trim) {
             self.assign(if assignee.is_empty() { None } else { Some(assignee.parse()?) });
+        }
+        if let Some(blockers) = &patch.blocked_by {
+            self.blocked_by = blockers.clone();
         }
         if let Some(people) = &patch.assignees {
             self.assign_all(people)?;
@@ -158,7 +177,7 @@ impl Ticket {
         self.status = board.finished().to_owned();
         self.updated_at = now;
         self.touched_at = None;
-        self.auto_resolved_at = Some(now);
+        (self.auto_resolved_at, self.autopilot_session) = (Some(now), None);
     }
 
     fn assign(&mut self, person: Option<PersonId>) {

@@ -6,6 +6,7 @@ use specta::Type;
 use crate::agent::{PlanStep, ToolCall, ToolKind};
 use crate::is_default;
 use crate::time::{Time, never};
+use crate::usage::Usage;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
@@ -58,6 +59,8 @@ pub struct Turn {
     /// On a notice: how many of the user turns before it were never given to the agent.
     #[serde(skip_serializing_if = "is_default")]
     pub discarded: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub usage: Option<Usage>,
     /// Old turns hold their trace here.
     #[serde(skip_serializing_if = "is_default")]
     pub events: Vec<TraceEvent>,

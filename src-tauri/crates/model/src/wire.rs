@@ -31,6 +31,9 @@ pub struct TicketRecord {
     /// In attach order.
     #[serde(skip_serializing_if = "is_default")]
     pub sessions: Vec<SessionId>,
+    /// Tickets that must be finished first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocked_by: Vec<TicketId>,
     pub created_at: Time,
     pub updated_at: Time,
     /// `0001-01-01T00:00:00Z` means never.
@@ -56,6 +59,7 @@ impl TicketRecord {
             assignees: ticket.assignees().to_vec(),
             fields: ticket.fields.clone(),
             sessions: ticket.sessions.clone(),
+            blocked_by: ticket.blocked_by.clone(),
             created_at: ticket.created_at,
             updated_at: ticket.updated_at,
             last_followup_at: ticket.last_followup_at,

@@ -5,12 +5,14 @@ use std::ops::Bound::{Excluded, Unbounded};
 use std::path::{Path, PathBuf};
 
 use sconce_model::Result;
+use sconce_model::channel::ChannelState;
 use sconce_model::delivery::Delivery;
-use sconce_model::ids::{NoteId, PresetName, ProjectId, SessionId, TicketId, TicketKey};
+use sconce_model::ids::{ChannelId, NoteId, PresetName, ProjectId, SessionId, TicketId, TicketKey};
 use sconce_model::note::{Note, NoteCounts, NoteScope};
 use sconce_model::project::Project;
 use sconce_model::session::{Session, SessionAgent, SessionAgents};
 use sconce_model::settings::{Secrets, Settings};
+use sconce_model::spending::{Day, DaySpent};
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use sconce_model::token::Tokens;
@@ -27,12 +29,16 @@ pub struct Index {
     pub tokens: Tokens,
     /// Oldest first.
     pub outbox: BTreeMap<u64, Delivery>,
+    pub channels: BTreeMap<ChannelId, ChannelState>,
+    pub spending: BTreeMap<(ProjectId, Day), DaySpent>,
     pub presets: BTreeMap<PresetName, String>,
     pub projects: BTreeMap<ProjectId, Project>,
     boards: HashMap<ProjectId, Board>,
     notes: HashMap<NoteScope, BTreeMap<NoteId, Note>>,
     sessions: HashMap<SessionId, Session>,
     sessions_by_activity: BTreeSet<(Time, SessionId)>,
+    /// Those that are unattended or want attention.
+    flagged: BTreeSet<SessionId>,
     listed_in: HashMap<SessionId, BTreeSet<TicketKey>>,
     agents: HashMap<SessionId, SessionAgents>,
     /// Files that could not be read, and why.
@@ -44,6 +50,8 @@ struct Board {
     tickets: HashMap<TicketId, Ticket>,
     by_status: BTreeMap<String, BTreeSet<(Time, TicketId)>>,
     by_creation: BTreeSet<(Time, TicketId)>,
+    /// By blocker, the tickets that name it.
+    dependents: BTreeMap<TicketId, BTreeSet<TicketId>>,
 }
 
 impl Index {
@@ -70,6 +78,10 @@ impl Index {
             Key::Secrets => self.secrets = decode(text, &mut problem).unwrap_or_default(),
             Key::Tokens => self.tokens = decode(text, &mut problem).unwrap_or_default(),
             Key::Delivery(number) => set(&mut self.outbox, number, decode(text, &mut problem)),
+            Key::Channel(id) => set(&mut self.channels, id, decode(text, &mut problem)),
+            Key::Spending(id, day) => {
+                set(&mut self.spending, &(id.clone(), *day), decode(text, &mut problem))
+            }
             Key::Preset(name) => set(&mut self.presets, name, text.as_deref().map(encoding::decode_preset)),
             Key::Project(id) => set(&mut self.projects, id, decode(text, &mut problem)),
             Key::Ticket(key) => self.set_ticket(key, decode(text, &mut problem)),
@@ -90,6 +102,9 @@ impl Index {
         if let Some(old) = board.tickets.remove(&key.id) {
             board.by_status.entry(old.status).or_default().remove(&(old.updated_at, key.id.clone()));
             board.by_creation.remove(&(old.created_at, key.id.clone()));
+            for blocker in old.blocked_by {
+                board.dependents.entry(blocker).or_default().remove(&key.id);
+            }
             for session in old.sessions {
                 self.listed_in.entry(session).or_default().remove(key);
             }
@@ -97,6 +112,9 @@ impl Index {
         let Some(ticket) = ticket else { return };
         board.by_status.entry(ticket.status.clone()).or_default().insert((ticket.updated_at, key.id.clone()));
         board.by_creation.insert((ticket.created_at, key.id.clone()));
+        for blocker in &ticket.blocked_by {
+            board.dependents.entry(blocker.clone()).or_default().insert(key.id.clone());
+        }
         for session in &ticket.sessions {
             self.listed_in.entry(session.clone()).or_default().insert(key.clone());
         }
@@ -107,7 +125,10 @@ impl Index {
         if let Some(old) = self.sessions.remove(id) {
             self.sessions_by_activity.remove(&(old.last_active, id.clone()));
         }
+        self.flagged.remove(id);
         let Some(session) = session else { return };
+        self.flagged
+            .extend((session.unattended.is_some() || session.attention.is_some()).then(|| id.clone()));
         self.sessions_by_activity.insert((session.last_active, id.clone()));
         self.sessions.insert(id.clone(), session);
     }
@@ -120,6 +141,7 @@ impl Index {
         match key {
             Key::Project(id) => (self.tickets(id).map(|(key, _)| Key::Ticket(key)))
                 .flat_map(|ticket| self.keys_under(&ticket).into_iter().chain([ticket]))
+                .chain(self.days_spent(id, Day::MIN).map(|(day, _)| Key::Spending(id.clone(), day)))
                 .collect(),
             Key::Ticket(key) => notes(NoteScope::Ticket(key.clone())),
             Key::Session(id) => {
@@ -198,6 +220,32 @@ impl Index {
     pub fn status_counts(&self, project: &ProjectId) -> BTreeMap<&str, usize> {
         let columns = self.boards.get(project).into_iter().flat_map(|board| &board.by_status);
         columns.filter(|(_, ids)| !ids.is_empty()).map(|(status, ids)| (&**status, ids.len())).collect()
+    }
+
+    /// The tickets that name this one as a blocker.
+    pub fn dependents<'a>(&'a self, key: &TicketKey) -> impl Iterator<Item = &'a TicketId> + use<'a> {
+        self.boards.get(&key.project).and_then(|board| board.dependents.get(&key.id)).into_iter().flatten()
+    }
+
+    /// The ids that some ticket of the project names as a blocker, or did.
+    pub fn blockers<'a>(&'a self, project: &ProjectId) -> impl Iterator<Item = &'a TicketId> + use<'a> {
+        self.boards.get(project).into_iter().flat_map(|board| board.dependents.keys())
+    }
+
+    /// Oldest first.
+    pub fn days_spent<'a>(
+        &'a self,
+        id: &ProjectId,
+        from: Day,
+    ) -> impl Iterator<Item = (Day, &'a DaySpent)> + use<'a> {
+        self.spending
+            .range((id.clone(), from)..=(id.clone(), Day::MAX))
+            .map(|((_, day), spent)| (*day, spent))
+    }
+
+    /// The chats that are unattended or want attention.
+    pub fn flagged_sessions(&self) -> impl Iterator<Item = (&SessionId, &Session)> {
+        self.flagged.iter().map(|id| (id, &self.sessions[id]))
     }
 
     pub fn find_session(&self, id: &SessionId) -> Option<&Session> {

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use sconce_model::channel::ChannelState;
 use sconce_model::delivery::Delivery;
-use sconce_model::ids::{NoteId, PresetName, ProjectId, SessionId, TicketKey};
+use sconce_model::ids::{ChannelId, NoteId, PresetName, ProjectId, SessionId, TicketKey};
 use sconce_model::note::{Note, NoteScope};
 use sconce_model::project::Project;
 use sconce_model::session::{Session, SessionAgents};
 use sconce_model::settings::{Secrets, Settings};
+use sconce_model::spending::{Day, DaySpent};
 use sconce_model::ticket::Ticket;
 use sconce_model::token::Tokens;
 use sconce_model::{Error, Result};
@@ -23,6 +25,8 @@ pub enum Key {
     Secrets,
     Tokens,
     Delivery(u64),
+    Channel(ChannelId),
+    Spending(ProjectId, Day),
     Preset(PresetName),
     Project(ProjectId),
     Ticket(TicketKey),
@@ -38,6 +42,8 @@ impl Key {
             Self::Secrets => root.join("secrets.json"),
             Self::Tokens => root.join("tokens.json"),
             Self::Delivery(number) => root.join(OUTBOX).join(format!("{number}.json")),
+            Self::Channel(id) => root.join(CHANNELS).join(format!("{id}.json")),
+            Self::Spending(id, day) => spending_folder(root, id).join(format!("{day}.json")),
             Self::Preset(name) => shelf(root, PRESETS).join(name.as_str()).join("agent.md"),
             Self::Project(id) => project_folder(root, id).join("meta.json"),
             Self::Ticket(key) => ticket_folder(root, key).join("ticket.json"),
@@ -63,6 +69,8 @@ impl Key {
             Self::Settings | Self::Secrets | Self::Tokens => {
                 "Sconce’s settings are missing from the data folder.".to_owned()
             }
+            Self::Channel(id) => format!("There is no channel “{id}”."),
+            Self::Spending(_, day) => format!("Nothing was used on {day}."),
             Self::Preset(name) => format!("There is no preset named “{name}”."),
             Self::Project(id) => format!("There is no project “{id}”. It may have been deleted."),
             Self::Ticket(key) => format!("There is no ticket {} in this project.", key.id),
@@ -78,6 +86,7 @@ impl Key {
     }
 }
 
+pub(crate) const CHANNELS: &str = "channels";
 pub(crate) const OUTBOX: &str = "outbox";
 pub(crate) const PRESETS: &str = "presets";
 pub(crate) const PROJECTS: &str = "projects";
@@ -94,6 +103,10 @@ pub(crate) fn project_folder(root: &Path, id: &ProjectId) -> PathBuf {
 
 pub(crate) fn tickets_folder(root: &Path, id: &ProjectId) -> PathBuf {
     project_folder(root, id).join("tickets")
+}
+
+pub(crate) fn spending_folder(root: &Path, id: &ProjectId) -> PathBuf {
+    project_folder(root, id).join("usage")
 }
 
 pub(crate) fn ticket_folder(root: &Path, key: &TicketKey) -> PathBuf {
@@ -135,6 +148,8 @@ records! {
     Secrets: () = |()| Key::Secrets;
     Tokens: () = |()| Key::Tokens;
     Delivery: u64 = Key::Delivery;
+    ChannelState: ChannelId = Key::Channel;
+    DaySpent: (ProjectId, Day) = |(id, day)| Key::Spending(id, day);
     Project: ProjectId = Key::Project;
     Ticket: TicketKey = Key::Ticket;
     Session: SessionId = Key::Session;

@@ -9,12 +9,13 @@ use sconce_model::note::NoteScope;
 
 use crate::files;
 use crate::index::Index;
-use crate::key::{self, Key, OUTBOX, PRESETS, PROJECTS, SESSIONS};
+use crate::key::{self, CHANNELS, Key, OUTBOX, PRESETS, PROJECTS, SESSIONS};
 
 pub(crate) fn everything(root: &Path) -> Result<Index> {
     let mut index = Index::new(root);
     let mut keys = vec![Key::Settings, Key::Secrets, Key::Tokens];
     keys.extend(list(&mut index, root.join(OUTBOX), ".json").into_iter().map(Key::Delivery));
+    keys.extend(list(&mut index, root.join(CHANNELS), ".json").into_iter().map(Key::Channel));
     let mut scopes = Vec::new();
     keys.extend(list(&mut index, key::shelf(root, PRESETS), "").into_iter().map(Key::Preset));
     for project in files::list::<ProjectId>(&key::shelf(root, PROJECTS), "")? {
@@ -23,6 +24,8 @@ pub(crate) fn everything(root: &Path) -> Result<Index> {
             keys.push(Key::Ticket(ticket.clone()));
             scopes.push(NoteScope::Ticket(ticket));
         }
+        let days = list(&mut index, key::spending_folder(root, &project), ".json");
+        keys.extend(days.into_iter().map(|day| Key::Spending(project.clone(), day)));
         keys.push(Key::Project(project));
     }
     for session in list::<SessionId>(&mut index, key::shelf(root, SESSIONS), "") {

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Order, Phase, Process};
 use crate::views::{Answer, PoolStatus, RequestView, WaitingRequest, count};
-use crate::{Engine, access, projects};
+use crate::{Engine, access, log_failure, projects};
 
 subject!(agents, Agents);
 
@@ -174,7 +174,10 @@ impl Agents<'_> {
                 process.seen.requests.extract_if(.., |request| is_answered(request)).collect();
             answered.into_iter().map(|request| process.order(Order::Pass(command(request.id)))).count()
         })?;
-        answered.filter(|count| *count > 0).map(drop).ok_or_else(no_longer_waits)
+        answered.filter(|count| *count > 0).ok_or_else(no_longer_waits)?;
+        let ticket = self.engine.store.index().ticket_of(chat).cloned();
+        ticket.iter().for_each(|key| log_failure(self.engine.needs_you().go_on(actor, key)));
+        Ok(())
     }
 
     fn grant(

@@ -27,13 +27,13 @@ pub(crate) use self::launch::Profile;
 pub(crate) use self::live::LiveReply;
 use crate::clock::sleep_until_any;
 use crate::views::{Activity, ToolBrief, Topic};
-use crate::{Engine, TurnEvent, log_failure};
+use crate::{Engine, TurnEvent, log_failure, unattended};
 
 #[derive(Default)]
 pub(crate) struct Pool {
     state: Mutex<State>,
     process_ended: Condvar,
-    /// When the next idle process times out.
+    /// When the next idle process times out, or a held chat may be let go.
     wake_at: watch::Sender<Option<Time>>,
 }
 
@@ -201,9 +201,7 @@ impl Pool {
 /// Resumes the queue as it stood when the app last ended.
 pub(crate) fn resume_queue(engine: &Engine) {
     let (mut state, index) = (engine.pool.state.lock(), engine.store.index());
-    let waiting = index
-        .sessions()
-        .filter(|(_, chat)| chat.status != SessionStatus::Idle && !chat.pending_input.is_empty());
+    let waiting = index.sessions().filter(|(_, chat)| chat.is_waiting());
     state.queue = waiting.map(|(id, _)| id.clone()).collect();
     state.queue.reverse();
 }
@@ -220,6 +218,13 @@ pub(crate) fn enqueue(engine: &Engine, chat: &SessionId) {
             state.queue.push(chat.clone());
         }
     }
+    settle(engine, chat);
+}
+
+/// For a chat whose pending messages were taken back.
+pub(crate) fn withdraw(engine: &Engine, chat: &SessionId) {
+    engine.pool.dequeue(chat);
+    engine.pool.with_process(chat, |process| process.is_delivering.then(|| process.end()));
     settle(engine, chat);
 }
 
@@ -253,7 +258,7 @@ pub(crate) fn dispatch(engine: &Engine) {
     let mut guard = engine.pool.state.lock();
     let state = &mut *guard;
     let index = engine.store.index();
-    let mut profiles = HashMap::new();
+    let (clock, mut profiles) = (engine.clock(), HashMap::new());
     let mut waiters = Vec::new();
     if let Some(tool_url) = &state.tool_url {
         let orphans = state
@@ -264,6 +269,7 @@ pub(crate) fn dispatch(engine: &Engine) {
         state.queue.retain(|chat| {
             let Some(profile) = Profile::of(&index, chat) else { return false };
             match state.processes.get_mut(chat) {
+                _ if unattended::is_held(&index, clock, chat) => {}
                 Some(process) if !matches!(process.phase, Phase::IdleSince(_)) => {}
                 Some(process) if process.profile != profile => process.end(),
                 Some(process) => {
@@ -295,10 +301,8 @@ pub(crate) fn dispatch(engine: &Engine) {
         for (chat, profile) in plan.start.iter().filter_map(|chat| profiles.remove_entry(chat)) {
             state.processes.insert(chat.clone(), runner::start(engine, chat, profile, tool_url));
         }
-        engine
-            .pool
-            .wake_at
-            .send_if_modified(|wake_at| std::mem::replace(wake_at, plan.wake_at) != plan.wake_at);
+        let next = plan.wake_at.into_iter().chain(unattended::next_release(&index, clock)).min();
+        engine.pool.wake_at.send_if_modified(|wake_at| std::mem::replace(wake_at, next) != next);
     }
     engine.agenda.wake();
     engine.announce([Topic::Chats]);

@@ -20,6 +20,7 @@ use tokio::time::{Instant, sleep_until};
 use super::delivery::{self, Offer};
 use super::launch::{self, Profile};
 use super::{LiveReply, Order, Phase, Process, Seen, control};
+use crate::unattended::{self, Ran};
 use crate::views::{ToolBrief, Topic};
 use crate::{Engine, News, TurnEnd, TurnEvent, health, log_failure};
 
@@ -46,6 +47,7 @@ pub(super) fn start(engine: &Engine, chat: SessionId, profile: Profile, tool_url
         has_warned_of_tools: false,
         flush_at: None,
         end: TurnEnd::default(),
+        ran: Ran::default(),
     };
     std::thread::spawn(move || runner.run());
     Process {
@@ -81,6 +83,7 @@ struct Runner {
     flush_at: Option<Instant>,
     /// What is known so far of how this turn ends.
     end: TurnEnd,
+    ran: Ran,
 }
 
 enum Step {
@@ -237,8 +240,13 @@ impl Runner {
                     *since = now;
                 }
             }),
-            Event::Usage(usage) => self.end.usage = Some(usage),
-            Event::LimitReached { .. } => {}
+            Event::Usage(usage) => {
+                self.end.usage = Some(usage);
+                self.live.lock().iter_mut().for_each(|live| live.turn.usage = Some(usage));
+            }
+            Event::LimitReached { resets_at } => {
+                (self.ran.provider, self.ran.limit) = (self.profile.key.clone(), Some(resets_at))
+            }
             Event::ToolsUnavailable => self.warn_of_tools(),
             Event::TurnEnded(outcome) => self.end_turn(outcome, agent),
             Event::Exited(_) => {}
@@ -255,6 +263,7 @@ impl Runner {
         self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
         let (messages, sources) =
             offer.as_ref().map(|offer| (offer.messages.clone(), offer.sources.clone())).unwrap_or_default();
+        self.ran = Ran::of(&self.profile.key, &messages, &sources);
         self.end = TurnEnd { began: true, ..TurnEnd::default() };
         self.engine.followers.tell(&self.chat, TurnEvent::Began { messages, sources });
         // A slash command takes no digest along, so the next message still needs one.
@@ -346,6 +355,7 @@ impl Runner {
     fn tell_end(&mut self) {
         let end = std::mem::take(&mut self.end);
         if end.began || end.failure.is_some() {
+            unattended::turn_ended(&self.engine, &self.chat, &end, std::mem::take(&mut self.ran));
             self.engine.followers.tell(&self.chat, TurnEvent::Ended(end));
         }
     }

@@ -5,7 +5,7 @@ use sconce_model::time::Time;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{ProjectRow, Upload};
+use super::{ProjectRow, Upload, UsageView};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ChatRow {
@@ -117,6 +117,7 @@ pub struct ChatView {
     pub background: Vec<BackgroundCommand>,
     /// What "Allow for this chat" has let through.
     pub allowed: Vec<Grant>,
+    pub usage: Option<UsageView>,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]

@@ -1,5 +1,7 @@
 //! What operations take and give. Every front end gets the same shapes, with names already resolved.
 
+mod attention;
+mod channel;
 mod chat;
 mod integrations;
 mod project;
@@ -7,8 +9,11 @@ mod records;
 mod setup;
 mod ticket;
 mod transcript;
+mod usage;
 mod widget;
 
+pub use attention::*;
+pub use channel::*;
 pub use chat::*;
 pub use integrations::*;
 pub use project::*;
@@ -18,6 +23,7 @@ pub use setup::*;
 use specta::Type;
 pub use ticket::*;
 pub use transcript::*;
+pub use usage::*;
 pub use widget::*;
 
 #[derive(Clone, Copy, Debug, Deserialize, Type)]

@@ -6,6 +6,8 @@ use sconce_model::board::{BoardPatch, Column, Field};
 use sconce_model::grant::Grant;
 use sconce_model::ids::{PresetName, ProjectId};
 use sconce_model::integrations::Integrations;
+use sconce_model::spending::Budget;
+use sconce_model::unattended::Autopilot;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -69,6 +71,10 @@ pub struct BoardSettings {
     pub auto_create: Vec<AutoCreateRule>,
     /// With secrets masked.
     pub integrations: Integrations,
+    pub autopilot: Autopilot,
+    /// What is sent while autopilot's prompt is empty.
+    pub built_in_autopilot_prompt: String,
+    pub budget: Budget,
 }
 
 #[derive(Clone, Debug, Deserialize, Type)]
@@ -107,6 +113,11 @@ pub struct ProjectPatch {
     /// Replaced whole. A masked secret stays as it is.
     #[specta(optional)]
     pub integrations: Option<Integrations>,
+    /// A blank status turns it off.
+    #[specta(optional)]
+    pub autopilot: Option<Autopilot>,
+    #[specta(optional)]
+    pub budget: Option<Budget>,
 }
 
 /// What deleting a project would take with it.

@@ -18,6 +18,7 @@ pub struct BoardQuery {
     /// `None` means all.
     pub statuses: Option<Vec<String>>,
     pub assignee: AssigneeFilter,
+    pub only_ready: bool,
     pub all_fields: bool,
     pub limit: Option<usize>,
     pub after: Option<String>,
@@ -82,6 +83,8 @@ pub struct CardRecord {
     /// Running chats first, then the most recent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub session_rows: Vec<SessionRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocked_by: Vec<TicketId>,
     pub sessions: usize,
     pub notes: u32,
     pub open_tasks: u32,

@@ -27,6 +27,8 @@ pub enum Topic {
     /// Tokens, or where the REST API listens.
     Api,
     Deliveries,
+    /// A channel’s connection, or who has knocked.
+    Channels,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]
@@ -38,6 +40,7 @@ pub struct Overview {
     pub automation: Automation,
     /// What would happen at once if automation were resumed.
     pub due: DueCounts,
+    pub max_unattended_turns: u32,
     pub theme: Theme,
     pub close_to_tray: bool,
     pub pool: PoolLimits,
@@ -51,6 +54,7 @@ pub struct Overview {
 pub struct DueCounts {
     pub follow_ups: u32,
     pub auto_resolves: u32,
+    pub autopilot_runs: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]
@@ -68,6 +72,7 @@ pub enum SettingEdit {
     Pool(PoolLimits),
     Tools(ToolSwitches),
     Port(u16),
+    MaxUnattendedTurns(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]

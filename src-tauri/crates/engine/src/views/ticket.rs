@@ -1,14 +1,15 @@
 use std::collections::BTreeMap;
 
 use sconce_model::board::Column;
-use sconce_model::ids::{NoteId, PersonId, SessionId, TicketKey};
+use sconce_model::dependency::BlockerState;
+use sconce_model::ids::{NoteId, PersonId, SessionId, TicketId, TicketKey};
 use sconce_model::note::{Audience, NoteCounts, NoteScope};
 use sconce_model::ticket::TicketPatch;
 use sconce_model::time::Time;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{ChatRow, PersonRef};
+use super::{ChatRow, PersonRef, UsageView};
 
 #[derive(Clone, Debug, Default, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -49,6 +50,9 @@ pub struct Card {
     /// The first few, with those under way first.
     pub chats: Vec<ChatRow>,
     pub chat_count: u32,
+    /// The blockers that still hold it up.
+    pub waits_for: Vec<TicketId>,
+    pub usage: Option<UsageView>,
     pub followup_at: Option<Time>,
     pub updated_at: Time,
 }
@@ -79,6 +83,19 @@ pub struct TicketView {
     pub followup_at: Option<Time>,
     pub auto_resolve_at: Option<Time>,
     pub auto_resolved_at: Option<Time>,
+    pub blocked_by: Vec<TicketLink>,
+    /// The tickets that wait for it.
+    pub blocks: Vec<TicketLink>,
+    /// Unfinished, with every blocker finished.
+    pub ready: bool,
+    pub usage: Option<UsageView>,
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct TicketLink {
+    pub key: TicketKey,
+    pub title: String,
+    pub state: BlockerState,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]

@@ -5,6 +5,8 @@ use sconce_model::transcript::{NoticeKind, Role};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use super::UsageView;
+
 /// A file that is attached to a draft or a message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Upload {
@@ -31,6 +33,7 @@ pub struct TurnView {
     /// The reply opened with `[silent]`, which is left out of its text.
     pub silent: bool,
     pub notice: Option<NoticeKind>,
+    pub usage: Option<UsageView>,
     /// Set while the reply streams: the last [`StreamUpdate`] that these blocks hold.
     pub revision: Option<u32>,
 }

@@ -63,7 +63,7 @@ fn tree(Caller { engine, actor, .. }: &Caller, masked: bool) -> Result<Value> {
         "port": engine.api().saved_port(),
         "theme": overview.theme,
         "close_to_tray": overview.close_to_tray,
-        "automation": { "paused": overview.automation != Automation::Running },
+        "automation": { "paused": overview.automation != Automation::Running, "max_unattended_turns": overview.max_unattended_turns },
         "pool": overview.pool,
         "tools": overview.tools,
         "widget": widget,
@@ -185,6 +185,9 @@ fn save(Caller { engine, actor, .. }: &Caller, key: &str, steps: &[String], mut 
         ("port", _) => SettingEdit::Port(typed(key, branch)?),
         ("theme", _) => SettingEdit::Theme(typed(key, branch)?),
         ("close_to_tray", _) => SettingEdit::CloseToTray(typed(key, branch)?),
+        ("automation", Some(name)) if name != "paused" => {
+            SettingEdit::MaxUnattendedTurns(typed(key, branch[name].take())?)
+        }
         ("automation", _) => SettingEdit::AutomationPaused(typed(key, branch["paused"].take())?),
         ("pool", _) => SettingEdit::Pool(typed(key, branch)?),
         ("tools", _) => SettingEdit::Tools(typed(key, branch)?),

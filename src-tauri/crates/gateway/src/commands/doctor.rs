@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use sconce_engine::Engine;
-use sconce_engine::views::ProviderView;
+use sconce_engine::views::{ProviderView, Slice};
 use sconce_model::Result;
 use sconce_model::agent::HealthState;
 use sconce_model::settings::Automation;
@@ -42,15 +42,17 @@ fn wrong(status: Verdict, name: &str, detail: impl Into<String>, fix: impl Into<
 
 pub(super) fn run(Caller { engine, actor, .. }: &Caller) -> Result<Output> {
     engine.providers().recheck(actor)?;
-    let checks =
-        [agents(engine)?, vec![port(engine)?], folders(engine)?].into_iter().flatten().collect::<Vec<_>>();
+    let checks = [agents(engine)?, vec![port(engine)?], folders(engine)?, webhooks(engine)?]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>();
     let lines = checks.iter().flat_map(|check| {
         let status = json!(check.status).as_str().unwrap_or_default().to_owned();
         let fix = check.fix.as_ref().map(|fix| [String::new(), String::new(), format!("Fix: {fix}")]);
         [[status, check.name.clone(), check.detail.clone()]].into_iter().chain(fix)
     });
     let failed = checks.iter().any(|check| check.status == Verdict::Error);
-    Ok(Output { text: aligned(lines), json: json!({ "ok": !failed, "checks": checks }), failed })
+    Ok(Output { failed, ..Output::of(json!({ "ok": !failed, "checks": checks }), aligned(lines))? })
 }
 
 fn agents(engine: &Engine) -> Result<Vec<Check>> {
@@ -118,6 +120,22 @@ fn folders(engine: &Engine) -> Result<Vec<Check>> {
             "paused",
             "sconce config set automation.paused false",
         ));
+    }
+    Ok(checks)
+}
+
+/// A machine with no window has no delivery log to look at.
+fn webhooks(engine: &Engine) -> Result<Vec<Check>> {
+    let (me, mut checks) = (&engine.owner(), Vec::new());
+    for to in engine.outbox().receivers() {
+        let rows = engine.integrations().deliveries(me, &to, Slice { offset: 0, limit: u32::MAX })?.items;
+        let latest = rows.iter().filter(|row| row.attempts > 0).max_by_key(|row| row.at);
+        let Some(problem) = latest.and_then(|row| row.error.as_ref()) else { continue };
+        let project = engine.projects().get(me, &to.project)?.row.name;
+        let waiting = rows.iter().filter(|row| row.next_at.is_some()).count();
+        let detail = format!("{} of “{project}” is failing, with {waiting} waiting. {problem}", to.webhook);
+        let fix = "Mend the receiver or the webhook. `sconce project list --json` shows its URL.";
+        checks.push(wrong(Verdict::Warning, "webhook", detail, fix));
     }
     Ok(checks)
 }

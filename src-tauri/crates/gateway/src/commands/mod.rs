@@ -2,6 +2,7 @@
 
 mod approve;
 mod caller;
+mod channels;
 pub mod chat;
 mod config;
 mod doctor;
@@ -19,6 +20,7 @@ use clap::Subcommand;
 use parking_lot::Mutex;
 use sconce_engine::Engine;
 use sconce_model::Result;
+use sconce_model::text::counted;
 use serde::{Deserialize, Serialize};
 
 pub use self::approve::Approve;
@@ -48,6 +50,9 @@ pub enum Command {
     /// Manage tokens for the REST API
     #[command(subcommand)]
     Token(tokens::TokenCommand),
+    /// Set up Slack, Telegram and the OpenAI-compatible endpoint
+    #[command(subcommand)]
+    Channel(channels::ChannelCommand),
     /// List and add people
     #[command(subcommand)]
     Person(people::PersonCommand),
@@ -72,16 +77,21 @@ static REWRITING: Mutex<()> = Mutex::new(());
 /// Call it where blocking is allowed, inside a runtime.
 pub fn run(engine: &Engine, request: Request<Command>) -> Result<Output> {
     let caller = &Caller::new(engine, request.context);
-    match request.command {
+    let output = match request.command {
         Command::Project(command) => command.run(caller),
         Command::Ticket(command) => command.run(caller),
         Command::Note(command) => command.run(caller),
         Command::Session(command) => command.run(caller),
         Command::Approve(command) => command.run(caller),
         Command::Token(command) => command.run(caller),
+        Command::Channel(command) => command.run(caller),
         Command::Person(command) => command.run(caller),
         Command::Config(command) => command.run(caller),
-        Command::Doctor => doctor::run(caller),
+        Command::Doctor => return doctor::run(caller),
         Command::Tools(command) => command.run(caller),
-    }
+    }?;
+    // What a damaged file holds is missing from every list.
+    let damaged = engine.settings().overview(&caller.actor).map_or(0, |overview| overview.problems.len());
+    let warning = || format!("{} cannot be read. Run `sconce doctor`.", counted(damaged, "file"));
+    Ok(Output { warning: (damaged > 0).then(warning), ..output })
 }

@@ -26,7 +26,7 @@ pub enum NoteCommand {
     /// Add a note, and print its id
     Add {
         /// Markdown; - reads standard input
-        #[arg(value_parser = text_or_stdin)]
+        #[arg(value_parser = text_or_stdin, allow_hyphen_values = true)]
         body: String,
         #[command(flatten)]
         scope: Scope,

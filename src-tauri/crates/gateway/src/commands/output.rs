@@ -14,11 +14,13 @@ pub struct Output {
     pub text: String,
     /// It ran, and found something wrong.
     pub failed: bool,
+    /// For stderr.
+    pub warning: Option<String>,
 }
 
 impl Output {
     pub(super) fn of(json: impl Serialize, text: impl Into<String>) -> Result<Self> {
-        Ok(Self { json: json!(json), text: text.into(), failed: false })
+        Ok(Self { json: json!(json), text: text.into(), failed: false, warning: None })
     }
 
     pub(super) fn done(text: impl Into<String>) -> Result<Self> {

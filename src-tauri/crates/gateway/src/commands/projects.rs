@@ -99,7 +99,8 @@ impl Values {
             |error| Error::invalid("ticket_config", format!("--ticket-config is not valid JSON: {error}."));
         let written =
             self.ticket_config.as_deref().map_or(Ok(json!({})), serde_json::from_str).map_err(refuse)?;
-        let ConfigInput { board, integrations } = typed("--ticket-config", Value::clone(&written))?;
+        let ConfigInput { board, integrations, autopilot, budget } =
+            typed("--ticket-config", Value::clone(&written))?;
         refuse_unknown_keys::<ConfigInput>(&written)?;
         refuse_unknown_keys::<Integrations>(&written["integrations"])?;
         let is_given = |key: &str| written["integrations"].get(key).is_some();
@@ -130,6 +131,8 @@ impl Values {
             permission_mode: self.permissions.map(Into::into),
             board: Some(BoardPatch { enabled: self.tickets.or(board.enabled), ..board }),
             integrations,
+            autopilot,
+            budget,
         })
     }
 

@@ -1,5 +1,5 @@
 use clap::{Args, Subcommand};
-use sconce_engine::views::{NewTicket, Slice, TicketView};
+use sconce_engine::views::{AssigneeFilter, NewTicket, Slice, TicketView};
 use sconce_model::Result;
 use sconce_model::ids::{SessionId, TicketKey};
 use sconce_model::ticket::TicketPatch;
@@ -21,6 +21,9 @@ pub enum TicketCommand {
         /// A person's id or name, me or unassigned
         #[arg(long)]
         assignee: Option<String>,
+        /// Only unfinished tickets whose blockers are all finished
+        #[arg(long)]
+        ready: bool,
         /// At most this many
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
@@ -48,6 +51,8 @@ pub enum TicketCommand {
         #[command(flatten)]
         values: Values,
     },
+    /// Confirm that an auto-resolved ticket is finished, which releases those that wait for it
+    Confirm { id: String },
     /// Put a chat on a ticket, with its notes
     Attach { id: String, session: SessionId },
     /// Take a chat off a ticket, with its notes
@@ -68,6 +73,9 @@ pub struct Values {
     /// A custom field; an empty value removes it
     #[arg(long = "field", value_name = "KEY=VALUE", value_parser = key_and_value)]
     fields: Vec<(String, String)>,
+    /// The tickets that must be finished first; "" for none
+    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+    blocked_by: Option<Vec<String>>,
 }
 
 fn key_and_value(typed: &str) -> Result<(String, String), &'static str> {
@@ -83,7 +91,11 @@ impl Values {
             "" => Ok(written),
             written => caller.engine.people().known(&caller.actor, written).map(|id| id.to_string()),
         };
+        let ids = |typed: Vec<String>| {
+            typed.iter().map(|id| id.trim()).filter(|id| !id.is_empty()).map(str::parse).collect()
+        };
         Ok(TicketPatch {
+            blocked_by: self.blocked_by.map(ids).transpose()?,
             title,
             body: self.body,
             status: self.status,
@@ -100,13 +112,18 @@ impl TicketCommand {
         let saved =
             |view: TicketView, text: String| Output::of(engine.records().ticket(actor, &view.key)?, text);
         match self {
-            Self::List { status, assignee, limit } => {
+            Self::List { status, assignee, ready, limit } => {
                 caller.may(AgentTool::TicketList)?;
                 let filter = engine.people().filter(actor, assignee.as_deref())?;
+                if let AssigneeFilter::Person { id } = &filter
+                    && !engine.people().list(actor).iter().any(|row| row.person.id == *id)
+                {
+                    engine.people().known(actor, id.as_str())?;
+                }
                 let slice = Slice { offset: 0, limit: limit.unwrap_or(u32::MAX) };
                 let views = engine
                     .board()
-                    .list(actor, &caller.project()?, status.as_deref(), &filter, slice)?
+                    .list(actor, &caller.project()?, status.as_deref(), &filter, ready, slice)?
                     .0
                     .items;
                 let row = |view: &TicketView| {
@@ -138,6 +155,9 @@ impl TicketCommand {
                     format!("Saved {}.", key.id),
                 )
             }
+            Self::Confirm { id } => {
+                engine.tickets().confirm(actor, &caller.ticket(&id)?).and(Output::done("Confirmed."))
+            }
             Self::Attach { id, session } => {
                 caller.may(AgentTool::TicketAttachSession)?;
                 let key = caller.ticket(&id)?;
@@ -160,6 +180,8 @@ fn show(caller: &Caller, key: &TicketKey) -> Result<Output> {
         ("Status".to_owned(), view.status),
         ("Assignee".to_owned(), or_dash(view.assignee.map(|person| person.name))),
     ];
+    let blockers: Vec<_> = view.blocked_by.iter().map(|blocker| blocker.key.id.as_str()).collect();
+    facts.extend((!blockers.is_empty()).then(|| ("Blocked by".to_owned(), blockers.join(", "))));
     facts.extend(view.fields);
     facts.push(("Updated".to_owned(), minute(view.updated_at)));
     let chats = view

@@ -83,13 +83,24 @@ fn ticket_with(view: &TicketView, body: &str, more_body: Option<String>) -> Valu
         "fields": view.fields,
         "missing_fields": view.missing,
         "sessions": view.chats.iter().map(|chat| &chat.id).collect::<Vec<_>>(),
+        "blocked_by": view.blocked_by.iter().map(|blocker| &blocker.key.id).collect::<Vec<_>>(),
+        "ready": view.ready,
         "notes": view.counts.notes,
         "open_tasks": view.counts.open_tasks,
         "updated_at": seconds(view.updated_at),
     });
     without_empty(
         result,
-        &["assignee", "assignee_name", "body", "more_body", "fields", "missing_fields", "sessions"],
+        &[
+            "assignee",
+            "assignee_name",
+            "body",
+            "more_body",
+            "fields",
+            "missing_fields",
+            "sessions",
+            "blocked_by",
+        ],
     )
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use sconce_engine::Engine;
 use sconce_engine::views::{ChatPlace, ChatQuery, ChatRow, NewTicket};
 use sconce_model::actor::Actor;
-use sconce_model::ids::{PersonId, SessionId, TicketKey};
+use sconce_model::ids::{PersonId, SessionId, TicketId, TicketKey};
 use sconce_model::ticket::TicketPatch;
 use sconce_model::tools::AgentTool;
 use sconce_model::{Error, Result};
@@ -46,6 +46,8 @@ pub(super) struct List {
     mine: Option<bool>,
     /// A user's id or name, or "unassigned".
     assignee: Option<String>,
+    /// Only tickets that can be worked on: unfinished, with every blocker finished.
+    ready: Option<bool>,
     /// How many to skip: the next_offset of the page before.
     offset: Option<u32>,
     /// 50 by default, 200 at most.
@@ -67,7 +69,14 @@ impl Call for List {
         let (assignee, status) = (mine.or(named), given(self.status));
         let filter = engine.people().filter(actor, assignee.as_deref())?;
         let slice = results::slice(self.offset, self.limit);
-        let (page, counts) = engine.board().list(actor, &project, status.as_deref(), &filter, slice)?;
+        let (page, counts) = engine.board().list(
+            actor,
+            &project,
+            status.as_deref(),
+            &filter,
+            self.ready == Some(true),
+            slice,
+        )?;
         let result = json!({
             "project_id": project, "count_by_status": counts, "assignee_filter": assignee, "status_filter": status,
         });
@@ -102,7 +111,8 @@ impl Call for Mine {
 
     fn run(self, engine: &Engine, actor: &Actor) -> Result<Value> {
         let Self { project_id, status, offset, limit } = self;
-        List { project_id, status, offset, limit, mine: Some(true), assignee: None }.run(engine, actor)
+        List { project_id, status, offset, limit, mine: Some(true), assignee: None, ready: None }
+            .run(engine, actor)
     }
 }
 
@@ -143,6 +153,8 @@ pub(super) struct Create {
     assignee: Option<String>,
     /// Custom fields, by key. A select field takes one of its options.
     fields: Option<BTreeMap<String, String>>,
+    /// Ids of this project's tickets that must be finished first.
+    blocked_by: Option<Vec<TicketId>>,
     /// Another tracker's id, to use in place of a generated one.
     id: Option<String>,
     /// Put this chat on the new ticket. It leaves its present ticket, and its notes come along.
@@ -163,6 +175,7 @@ impl Call for Create {
             status: given(self.status),
             assignee: self.assignee.or(actor.person().map(PersonId::to_string)),
             fields: self.fields,
+            blocked_by: self.blocked_by,
             ..TicketPatch::default()
         };
         let session =
@@ -189,6 +202,8 @@ pub(super) struct Update {
     assignee: Option<String>,
     /// Merged into the custom fields; "" removes one.
     fields: Option<BTreeMap<String, String>>,
+    /// Replaces the ids of the tickets that must be finished first; [] clears them.
+    blocked_by: Option<Vec<TicketId>>,
     /// Needed only where the id is in several projects.
     project_id: Option<String>,
 }
@@ -199,13 +214,14 @@ impl Call for Update {
 
     fn run(self, engine: &Engine, actor: &Actor) -> Result<Value> {
         let key = locate(engine, actor, self.project_id, self.ticket_id)?;
-        let Self { title, body, status, assignee, fields, .. } = self;
+        let Self { title, body, status, assignee, fields, blocked_by, .. } = self;
         let patch = TicketPatch {
             title: given(title),
             body,
             status: given(status),
             assignee,
             fields,
+            blocked_by,
             ..TicketPatch::default()
         };
         Ok(results::ticket(&engine.tickets().update(actor, &key, &patch, None)?, 0))

@@ -4,6 +4,8 @@ use sconce_engine::views::{BoardQuery, BoardRecord, ProjectPatch};
 use sconce_model::actor::Actor;
 use sconce_model::board::BoardPatch;
 use sconce_model::integrations::{EVENTS, Integrations};
+use sconce_model::spending::Budget;
+use sconce_model::unattended::Autopilot;
 use sconce_model::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -26,6 +28,8 @@ pub(super) struct Filters {
     statuses: Option<String>,
     /// A user id, `me` or `unassigned`.
     assignee: Option<String>,
+    /// `true` keeps only unfinished tickets whose blockers are all finished.
+    ready: Option<String>,
     /// `all` sends every field, not only those marked for cards.
     fields: Option<String>,
     /// The most cards on a page. Without it the board is not paged.
@@ -66,6 +70,7 @@ pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) ->
         rows: clamped(asked.rows.as_deref(), 0, 25).unwrap_or(3),
         statuses: asked.statuses.map(keys),
         assignee: engine.people().filter(actor, asked.assignee.as_deref())?,
+        only_ready: is_word("ready", asked.ready.as_deref(), "true")?,
         all_fields: is_word("fields", asked.fields.as_deref(), "all")?,
         limit: clamped(asked.limit.as_deref(), 1, usize::MAX),
         after: asked.after,
@@ -83,9 +88,13 @@ pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) ->
 /// A secret or header value of `__stored__` keeps the saved one.
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct ConfigInput {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::http::naming_keys")]
     pub board: BoardPatch,
     pub integrations: Option<Integrations>,
+    /// Left out, it stays as it is. An empty status turns it off.
+    pub autopilot: Option<Autopilot>,
+    /// Left out, it stays as it is.
+    pub budget: Option<Budget>,
 }
 
 pub(super) fn configure(
@@ -107,7 +116,13 @@ pub(super) fn configure(
         auto_create: Some(given.auto_create.unwrap_or_default()),
     };
     let integrations = Some(config.integrations.unwrap_or_default());
-    let patch = ProjectPatch { board: Some(whole), integrations, ..ProjectPatch::default() };
+    let patch = ProjectPatch {
+        board: Some(whole),
+        integrations,
+        autopilot: config.autopilot,
+        budget: config.budget,
+        ..ProjectPatch::default()
+    };
     engine.projects().save(actor, &project, patch).map(|()| DONE)
 }
 

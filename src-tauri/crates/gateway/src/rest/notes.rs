@@ -78,10 +78,10 @@ impl NoteInput {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct NewNoteInput {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::http::naming_keys")]
     values: NoteInput,
     /// Counts where the query names no scope.
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::http::naming_keys")]
     scope: Scope,
 }
 

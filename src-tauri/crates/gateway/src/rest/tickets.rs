@@ -58,6 +58,8 @@ pub(super) struct TicketInput {
     assignees: Option<Vec<String>>,
     /// Merged in. A blank value removes its key.
     fields: Option<BTreeMap<String, String>>,
+    /// Replaces the ids of the tickets that must be finished first.
+    blocked_by: Option<Vec<TicketId>>,
     /// An RFC 3339 time, or `keep`. Now by default.
     updated_at: Option<String>,
 }
@@ -74,13 +76,14 @@ impl TicketInput {
             "keep" => Stamp::Keep,
             time => Stamp::at(DateTime::parse_from_rfc3339(time).ok().map(|time| time.to_utc()))?,
         };
-        let Self { title, body, status, assignee, assignees, fields, .. } = self;
+        let Self { title, body, status, assignee, assignees, fields, blocked_by, .. } = self;
         Ok(TicketPatch {
             title,
             body,
             status,
             assignee,
             fields,
+            blocked_by,
             assignees: assignees.map(people).transpose()?,
             updated_at,
         })
@@ -89,7 +92,7 @@ impl TicketInput {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct NewTicketInput {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::http::naming_keys")]
     values: TicketInput,
     /// Another tracker's id, in place of a generated one.
     id: Option<String>,

@@ -1,0 +1,211 @@
+//! The guards on turns that no person asked for, and what the end of a turn leaves behind.
+
+use chrono::TimeDelta;
+use sconce_model::Result;
+use sconce_model::actor::Actor;
+use sconce_model::ids::{SessionId, TicketKey};
+use sconce_model::note::NoteScope;
+use sconce_model::session::Session;
+use sconce_model::settings::{Automation, Settings};
+use sconce_model::text::clip;
+use sconce_model::ticket::Ticket;
+use sconce_model::time::Time;
+use sconce_model::transcript::{Turn, strip_silent};
+use sconce_model::unattended::{AUTOPILOT, Attention, AttentionKind, is_unattended_source};
+use sconce_store::{Index, Key, Tx};
+
+use crate::pool::Profile;
+use crate::{Clock, Engine, TurnEnd, log_failure, messages, pool, spending};
+
+/// Where a provider does not say when its limit resets.
+const USUAL_LIMIT: TimeDelta = TimeDelta::minutes(30);
+
+/// Why a ticket gets no new unattended turn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Guard {
+    TooManyTurns,
+    Budget,
+}
+
+pub(crate) fn guard(index: &Index, clock: &dyn Clock, key: &TicketKey, ticket: &Ticket) -> Option<Guard> {
+    if ticket.unattended_turns >= index.settings.max_unattended_turns.0 {
+        return Some(Guard::TooManyTurns);
+    }
+    spending::is_over_budget(index, &key.project, clock.today()).then_some(Guard::Budget)
+}
+
+pub(crate) fn limited_until(index: &Index, provider: &str, now: Time) -> Option<Time> {
+    index.settings.limited_until.get(provider).copied().filter(|reset| *reset > now)
+}
+
+/// Whether a queued chat must let its turn go by. A person's own message never waits for these.
+pub(crate) fn is_held(index: &Index, clock: &dyn Clock, id: &SessionId) -> bool {
+    index.find_session(id).filter(|session| session.unattended.is_some()).is_some_and(|session| {
+        index.settings.automation != Automation::Running
+            || limited_until(index, &Profile::provider_key(index, id, session), clock.now()).is_some()
+            || session
+                .project_id
+                .as_ref()
+                .is_some_and(|project| spending::is_over_budget(index, project, clock.today()))
+    })
+}
+
+/// When a limit or a budget may next let go.
+pub(crate) fn next_release(index: &Index, clock: &dyn Clock) -> Option<Time> {
+    let (now, today) = (clock.now(), clock.today());
+    let resets = index.settings.limited_until.values().copied().filter(|reset| *reset > now);
+    let any_over = index.projects.keys().any(|project| spending::is_over_budget(index, project, today));
+    resets.chain(any_over.then(|| clock.next_midnight())).min()
+}
+
+/// Posts a message that is the `count`th unattended one in a row.
+pub(crate) fn post(tx: &mut Tx, chat: &SessionId, source: &str, message: &str, count: u32) -> Result<()> {
+    messages::post(tx, chat, source, message, Vec::new())?;
+    mark(tx, chat, count)
+}
+
+pub(crate) fn mark(tx: &mut Tx, chat: &SessionId, count: u32) -> Result<()> {
+    tx.update(chat, |session: &mut Session| {
+        session.unattended = Some(count);
+        Ok(())
+    })
+}
+
+pub(crate) fn set_count(tx: &mut Tx, key: &TicketKey, count: impl FnOnce(u32) -> u32) -> Result<()> {
+    // A damaged ticket must not stop its chats and notes from working.
+    let Ok(Some(mut ticket)) = tx.find::<Ticket>(key) else { return Ok(()) };
+    ticket.unattended_turns = count(ticket.unattended_turns);
+    tx.put(key, &ticket)
+}
+
+/// Runs in every change. A person's hand resets a ticket's count, an unattended turn passes its own
+/// on, and a move cancels a run that has not started. Gives the chats of such runs.
+pub(crate) fn follow_change(tx: &mut Tx, actor: &Actor) -> Result<Vec<SessionId>> {
+    let (index, mut cancelled) = (tx.index(), Vec::new());
+    let inherited = actor.session().and_then(|chat| index.find_session(chat)?.unattended);
+    for altered in tx.altered() {
+        let key = match &altered {
+            Key::Ticket(key) | Key::Note(NoteScope::Ticket(key), _) => key,
+            Key::Session(chat) => match index.ticket_of(chat) {
+                Some(key) => key,
+                None => continue,
+            },
+            _ => continue,
+        };
+        let known = index.find_ticket(key);
+        if matches!(actor, Actor::Person { .. }) && known.is_some_and(|ticket| ticket.unattended_turns > 0) {
+            set_count(tx, key, |_| 0)?;
+        }
+        let is_piloted =
+            |chat: &&SessionId| index.find_session(chat).is_some_and(|session| session.unattended.is_some());
+        let runs: Vec<_> = index.sessions_on(key).into_iter().filter(is_piloted).collect();
+        if !matches!(altered, Key::Ticket(_)) || (inherited.is_none() && runs.is_empty()) {
+            continue;
+        }
+        let status = |ticket: Option<Ticket>| ticket.map(|ticket| ticket.status);
+        if status(tx.original(key)) != status(tx.find(key)?) {
+            inherited.map_or(Ok(()), |inherited| set_count(tx, key, |own| own.max(inherited)))?;
+            for chat in runs {
+                cancelled.extend(cancel(tx, chat)?.then(|| chat.clone()));
+            }
+        }
+    }
+    Ok(cancelled)
+}
+
+/// False where the run has started, or a person has written too.
+fn cancel(tx: &mut Tx, chat: &SessionId) -> Result<bool> {
+    let has_not_started = |session: &Session| {
+        !session.pending_input.is_empty() && session.pending_sources.iter().eq([AUTOPILOT])
+    };
+    let Some(mut session) = tx.find::<Session>(chat)?.filter(has_not_started) else { return Ok(false) };
+    let discarded = std::mem::take(&mut session.pending_input).len();
+    session.pending_sources.clear();
+    (session.unattended, session.attention, session.archived) = (None, None, session.spent.turns == 0);
+    tx.put(chat, &session)?;
+    let notice =
+        Turn::notice(None, "The ticket was moved, so this run was cancelled before it began.", tx.now());
+    tx.append_turn(chat, Turn { discarded, ..notice }).map(|()| true)
+}
+
+/// What only the runner knows of a turn.
+#[derive(Default)]
+pub(crate) struct Ran {
+    pub provider: String,
+    /// The unattended message that it answered, and its source.
+    pub asked: Option<(String, String)>,
+    /// The provider's usage limit ended it; with the reset, if that was named.
+    pub limit: Option<Option<Time>>,
+}
+
+impl Ran {
+    pub fn of(provider: &str, messages: &[String], sources: &std::collections::BTreeSet<String>) -> Self {
+        let source = sources.first().filter(|_| sources.iter().all(|source| is_unattended_source(source)));
+        Self {
+            provider: provider.to_owned(),
+            asked: messages.last().cloned().zip(source.cloned()),
+            limit: None,
+        }
+    }
+}
+
+/// Call while the chat is still mid-turn, so that nothing starts on the strength of stale facts.
+pub(crate) fn turn_ended(engine: &Engine, chat: &SessionId, end: &TurnEnd, ran: Ran) {
+    if end.began {
+        let today = engine.config.clock.today();
+        log_failure(engine.write(&Actor::System, |tx| spending::record(tx, chat, today, end.usage)));
+    }
+    // The app is closing. A run stays marked, and the next start carries it on.
+    if !engine.pool.is_started() && end.interrupted {
+        return;
+    }
+    match engine.write(&Actor::System, |tx| conclude(tx, chat, end, ran)) {
+        Ok(true) => pool::enqueue(engine, chat),
+        outcome => log_failure(outcome),
+    }
+}
+
+/// True where the turn is to be tried again once its provider's limit has reset.
+fn conclude(tx: &mut Tx, chat: &SessionId, end: &TurnEnd, ran: Ran) -> Result<bool> {
+    let (index, now) = (tx.index(), tx.now());
+    let went_through = end.began && !end.interrupted && end.failure.is_none();
+    if ran.limit.is_some() || (went_through && index.settings.limited_until.contains_key(&ran.provider)) {
+        tx.update(&(), |settings: &mut Settings| {
+            settings.limited_until.retain(|provider, reset| *provider != ran.provider && *reset > now);
+            let reset =
+                |named: Option<Time>| named.unwrap_or(now + USUAL_LIMIT).max(now + TimeDelta::minutes(1));
+            settings.limited_until.extend(ran.limit.map(|named| (ran.provider.clone(), reset(named))));
+            Ok(())
+        })?;
+    }
+    let Some(mut session) = tx.find::<Session>(chat)? else { return Ok(false) };
+    let run = session.unattended.zip(ran.asked);
+    if let Some((count, (message, source))) = run.as_ref().filter(|_| ran.limit.is_some()) {
+        return post(tx, chat, source, message, *count).map(|()| true);
+    }
+    let attention = |kind, text: &str| Some(Attention { kind, text: ending_of(text), at: now });
+    let is_still_there = index
+        .ticket_of(chat)
+        .and_then(|key| index.find_ticket(key))
+        .is_some_and(|ticket| ticket.autopilot_session.as_ref() == Some(chat));
+    session.attention = match (&end.failure, &run) {
+        (Some(cause), _) => attention(AttentionKind::Failed, cause),
+        (None, Some((_, (_, source)))) if source == AUTOPILOT && is_still_there => {
+            attention(AttentionKind::Stuck, &end.text)
+        }
+        (None, Some(_)) if !end.interrupted && strip_silent(&end.text).is_none() => {
+            attention(AttentionKind::Finished, &end.text)
+        }
+        _ => session.attention,
+    };
+    session.unattended.take_if(|_| run.is_some());
+    tx.put(chat, &session).map(|()| false)
+}
+
+/// An agent sums up last.
+fn ending_of(text: &str) -> String {
+    const LONGEST: usize = 600;
+    let fits = |(at, _): &(usize, &str)| text[*at..].chars().nth(LONGEST).is_none();
+    let start = [(0, "")].into_iter().chain(text.match_indices("\n\n")).find(fits).map(|(at, _)| at);
+    clip(text[start.or(text.rfind("\n\n")).unwrap_or(0)..].trim(), LONGEST)
+}

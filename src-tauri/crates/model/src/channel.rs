@@ -1,0 +1,185 @@
+//! Slack, Telegram and the OpenAI-compatible endpoint: who may write, and where their chats go.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::ids::{ChannelId, PersonId, ProjectId};
+use crate::is_default;
+use crate::time::Time;
+
+/// Services repeat an event within minutes, if at all.
+const REMEMBERED_EVENTS: usize = 300;
+const MOST_KNOCKS: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ChannelKind {
+    Slack,
+    Telegram,
+    Rest,
+}
+
+impl ChannelKind {
+    /// The origin of its chats, and the source of its messages.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Slack => "slack",
+            Self::Telegram => "telegram",
+            Self::Rest => "rest",
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Slack => "Slack",
+            Self::Telegram => "Telegram",
+            Self::Rest => "OpenAI API",
+        }
+    }
+
+    pub fn usual_api_url(self) -> &'static str {
+        match self {
+            Self::Slack => "https://slack.com/api",
+            Self::Telegram => "https://api.telegram.org",
+            Self::Rest => "",
+        }
+    }
+}
+
+/// One instance, in `settings.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Channel {
+    pub id: ChannelId,
+    pub kind: ChannelKind,
+    pub name: String,
+    pub owner: PersonId,
+    /// `None`, or one that is gone, means `default`.
+    #[serde(default)]
+    pub project: Option<ProjectId>,
+    #[serde(default)]
+    pub enabled: bool,
+    /// Empty means the service's own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub api_url: String,
+    /// Nobody else reaches an agent.
+    #[serde(default)]
+    pub senders: Vec<Sender>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sender {
+    /// The service's id of the user.
+    pub id: String,
+    pub person: PersonId,
+}
+
+impl Channel {
+    pub fn person_behind(&self, sender: &str) -> Option<&PersonId> {
+        self.senders.iter().find(|allowed| allowed.id == sender).map(|allowed| &allowed.person)
+    }
+}
+
+/// In `secrets.json`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChannelTokens {
+    pub bot_token: String,
+    /// Slack's, for Socket Mode.
+    pub app_token: String,
+}
+
+/// `channels/<id>.json`. It changes in the same write as the message that it accounts for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChannelState {
+    /// Where the service's list of events goes on.
+    pub cursor: String,
+    seen: VecDeque<String>,
+    pub knocks: Vec<Knock>,
+}
+
+/// Someone who wrote and is not allowed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(default)]
+#[specta(skip_attr = "serde")]
+pub struct Knock {
+    pub sender: String,
+    pub name: String,
+    /// How their first message began.
+    pub text: String,
+    pub at: Time,
+}
+
+impl ChannelState {
+    pub fn has_seen(&self, event: &str) -> bool {
+        self.seen.iter().any(|seen| seen == event)
+    }
+
+    pub fn see(&mut self, event: &str) {
+        self.seen.push_back(event.to_owned());
+        self.seen.drain(..self.seen.len().saturating_sub(REMEMBERED_EVENTS));
+    }
+
+    pub fn has_knocked(&self, sender: &str) -> bool {
+        self.knocks.iter().any(|knock| knock.sender == sender)
+    }
+
+    pub fn knock(&mut self, knock: Knock) {
+        self.knocks.push(knock);
+        self.knocks.drain(..self.knocks.len().saturating_sub(MOST_KNOCKS));
+    }
+}
+
+/// Ties a chat to a conversation in a channel. The service's names never become folder names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChannelLink {
+    pub channel: ChannelId,
+    /// In the adapter's own words: a thread, a chat or a topic.
+    pub place: String,
+    /// The conversation has gone on in a newer chat. Follow-ups still go to it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replaced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ChannelCommand {
+    Stop,
+    New,
+    Status,
+    /// With a ticket's id, a new ticket's title, or nothing.
+    Ticket(String),
+}
+
+impl ChannelCommand {
+    /// `/` or `!`, then the whole word. Anything else is for the agent.
+    pub fn parse(message: &str) -> Option<Self> {
+        let line = message.trim().strip_prefix(['/', '!'])?;
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match (&*word.to_lowercase(), rest.trim()) {
+            ("stop", _) => Some(Self::Stop),
+            ("new", "") => Some(Self::New),
+            ("status", "") => Some(Self::Status),
+            ("ticket", rest) => Some(Self::Ticket(rest.to_owned())),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ChannelCommand::{self, *};
+
+    #[test]
+    fn a_command_needs_its_prefix_and_its_whole_word() {
+        for message in
+            ["status", "log 5", "status of the deploy?", "/statuses", "!new idea: cache it", "/compact"]
+        {
+            assert_eq!(ChannelCommand::parse(message), None, "{message}");
+        }
+        let parsed = [" !STOP ", "/new", "!status", "/ticket  T-4F2A"]
+            .map(|line| ChannelCommand::parse(line).unwrap());
+        assert_eq!(parsed, [Stop, New, Status, Ticket("T-4F2A".into())]);
+    }
+}

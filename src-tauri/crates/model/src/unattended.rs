@@ -1,0 +1,102 @@
+//! Turns that no person asked for: autopilot's and follow-ups.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::board::BoardConfig;
+use crate::time::Time;
+use crate::{Error, Result, text};
+
+/// The source of autopilot's messages, and the origin of its chats.
+pub const AUTOPILOT: &str = "autopilot";
+/// The source of follow-ups.
+pub const FOLLOW_UP: &str = "ticket";
+
+pub fn is_unattended_source(source: &str) -> bool {
+    [AUTOPILOT, FOLLOW_UP].contains(&source)
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
+#[serde(default)]
+#[specta(skip_attr = "serde")]
+pub struct Autopilot {
+    /// The column whose ready tickets get a chat. Empty means off.
+    pub status: String,
+    /// Empty means the built-in request.
+    pub prompt: String,
+    pub max_parallel: u32,
+}
+
+impl Default for Autopilot {
+    fn default() -> Self {
+        Self { status: String::new(), prompt: String::new(), max_parallel: 1 }
+    }
+}
+
+impl Autopilot {
+    pub fn checked(self) -> Result<Self> {
+        if !(1..=100).contains(&self.max_parallel) {
+            return Err(Error::invalid("max_parallel", "Autopilot runs between 1 and 100 chats at a time."));
+        }
+        let prompt = text::body("prompt", "The autopilot prompt", &self.prompt)?;
+        Ok(Self { status: self.status.trim().to_owned(), prompt, ..self })
+    }
+
+    pub fn check_column(&self, board: &BoardConfig) -> Result<()> {
+        let refuse = |cause: &str| {
+            let status = text::clip(&self.status, 80);
+            Error::invalid(
+                "autopilot",
+                format!(
+                    "Autopilot works the column “{status}”, which {cause}. Choose another for it, or turn it off."
+                ),
+            )
+        };
+        match self.status.as_str() {
+            "" => Ok(()),
+            status if status == board.finished() => Err(refuse("is the finished one")),
+            status => board.check_status(status).map_err(|_| refuse("this board would not have")),
+        }
+    }
+}
+
+/// How many unattended turns in a row a ticket gets before a person is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TurnLimit(pub u32);
+
+impl Default for TurnLimit {
+    fn default() -> Self {
+        Self(10)
+    }
+}
+
+impl TurnLimit {
+    pub fn checked(turns: u32) -> Result<Self> {
+        let refusal = || Error::invalid("max_unattended_turns", "Allow between 1 and 1,000 turns in a row.");
+        (1..=1000).contains(&turns).then_some(Self(turns)).ok_or_else(refusal)
+    }
+}
+
+/// Why a chat is in Needs you, until a person writes to it or dismisses it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(default)]
+#[specta(skip_attr = "serde")]
+pub struct Attention {
+    pub kind: AttentionKind,
+    /// The cause of a failure, or how the reply ended.
+    pub text: String,
+    pub at: Time,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum AttentionKind {
+    Failed,
+    /// An autopilot run ended with its ticket still in the column.
+    Stuck,
+    #[default]
+    #[serde(other)]
+    Finished,
+}

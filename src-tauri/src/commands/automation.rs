@@ -1,0 +1,17 @@
+use sconce_engine::views::{Need, UsageReport};
+use sconce_model::ids::{ProjectId, SessionId, TicketKey};
+
+commands! {
+    needs_list() -> Vec<Need> = |engine, me| engine.needs_you().list(me);
+    /// Takes these chats' outcomes off the list.
+    needs_dismiss(chats: Vec<SessionId>) -> () = |engine, me| engine.needs_you().dismiss(me, &chats);
+    /// Lets a ticket have as many unattended turns again.
+    needs_go_on(key: TicketKey) -> () = |engine, me| engine.needs_you().go_on(me, &key);
+    needs_lift_limit(provider: String) -> () = |engine, me| engine.needs_you().lift_limit(me, &provider);
+    /// Says that an auto-resolved ticket really is finished.
+    ticket_confirm(key: TicketKey) -> () = |engine, me| engine.tickets().confirm(me, &key);
+    /// How many tickets would start if autopilot worked this column.
+    autopilot_preview(project: ProjectId, status: String) -> u32
+        = |engine, me| engine.board().autopilot_preview(me, &project, &status);
+    usage_report(project: ProjectId, days: u32) -> UsageReport = |engine, me| engine.spending().report(me, &project, days);
+}
