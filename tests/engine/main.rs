@@ -5,6 +5,7 @@ mod chats;
 mod composing;
 mod handover;
 mod notes;
+mod outbox;
 mod people;
 mod pool;
 mod projects;

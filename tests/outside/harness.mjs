@@ -239,7 +239,7 @@ export function normalised(text, box) {
     .replace(/\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z| UTC)?/g, (time) =>
       time.startsWith('0001') ? time : '<time>',
     )
-    .replace(/(?<![0-9A-Z])[0-9A-HJKMNP-TV-Z]{26}\b/g, '<id>')
+    .replace(/(?<![0-9A-Z])[0-9A-HJKMNP-TV-Z]{26}\b|\b[0-9a-f]{16}\b/g, '<id>')
     .replace(/\bT-[A-Z2-9]{4}\b/g, 'T-XXXX')
     .replace(/\b(sconce_pat|tok|wh|btn)_[0-9a-f]{8,}/g, '$1_<hex>')
     .replace(/127\.0\.0\.1:\d+/g, '127.0.0.1:<port>')

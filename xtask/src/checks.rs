@@ -17,7 +17,7 @@ struct Step {
 const RUNNING_APP: &[Need] = &[Need::App, Need::TestPackages, Need::Screen];
 
 /// Quick ones first.
-const STEPS: [Step; 10] = [
+const STEPS: [Step; 11] = [
     Step { name: "fmt", needs: &[], run: |_| run(&mut cargo(&["fmt", "--all", "--check"])) },
     Step { name: "lint", needs: &[Need::UiPackages], run: |_| run(&mut npm("ui", &["run", "lint"])) },
     Step { name: "svelte", needs: &[Need::UiPackages], run: |_| run(&mut npm("ui", &["run", "check"])) },
@@ -30,6 +30,11 @@ const STEPS: [Step; 10] = [
     },
     Step { name: "clippy", needs: &[Need::App], run: |_| clippy() },
     Step { name: "windows-check", needs: &[], run: |_| windows::check() },
+    Step {
+        name: "outside",
+        needs: &[Need::App, Need::TestPackages],
+        run: |plan| plan.node_tests("tests/outside"),
+    },
     Step { name: "mcp", needs: RUNNING_APP, run: |plan| plan.node_tests("tests/mcp") },
     Step { name: "window", needs: RUNNING_APP, run: |plan| plan.node_tests("tests/window") },
 ];

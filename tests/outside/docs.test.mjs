@@ -1,0 +1,54 @@
+// A page's `sh` blocks run in order in one shell. A `text` or `json` block right after one is its output.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { normalised, receiver, REPOSITORY, sandbox } from './harness.mjs';
+import { operationsOf, shop } from './shop.mjs';
+
+const page = (name) => readFileSync(join(REPOSITORY, 'docs', name), 'utf8');
+const blocksOf = (name) =>
+  [...page(name).matchAll(/^```(\w+)\n(.*?)^```$/gms)].map(([, kind, text]) => ({ kind, text }));
+
+async function runExamples(box, name, env) {
+  const blocks = blocksOf(name);
+  const script = blocks.map(({ kind, text }) => `${kind === 'sh' ? text : ''}printf '\\0'\n`);
+  const shell = box.spawn('bash', ['-euo', 'pipefail', '-c', script.join('')], { env });
+  const { code, stdout, stderr } = await shell.ended();
+  assert.equal(code, 0, stdout + stderr);
+  const outputs = stdout.split('\0');
+  const shown = [...blocks.entries()].filter(([, { kind }]) => ['text', 'json'].includes(kind));
+  assert.ok(shown.length > 0);
+  for (const [index, { kind, text }] of shown) {
+    const read = (output) => (kind === 'json' ? JSON.parse : String)(normalised(output, box));
+    assert.deepEqual(read(outputs[index - 1]), read(text));
+  }
+}
+
+test('the examples of cli.md', async (t) => {
+  await runExamples(await sandbox(t, { clis: ['claude'] }), 'cli.md');
+});
+
+test('the examples of api.md', async (t) => {
+  const [box, inbox] = [await sandbox(t), await receiver(t)];
+  await box.serve([]);
+  await runExamples(box, 'api.md', { RECEIVER: inbox.url });
+  const { text } = blocksOf('api.md').find(({ kind }) => kind === 'js');
+  const { isFromSconce } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
+  const [{ raw, headers }] = await inbox.got(1, ({ body }) => body.changes?.status.to === 'done');
+  assert.ok(isFromSconce(raw, headers, 'made-up-secret'));
+  assert.ok(!isFromSconce(raw, headers, 'another'));
+});
+
+test('the pages name every route, event and command', async (t) => {
+  const { box, api, document } = await shop(t);
+  const routes = operationsOf(document).map(
+    ({ method, path }) => `${method.toUpperCase()} ${path}`,
+  );
+  const { events } = await api.ok('GET', '/ticket-events');
+  assert.equal(events.length, 10);
+  for (const name of [...routes, ...events])
+    assert.ok(page('api.md').includes(`\`${name}\``), name);
+  const commands = (await box.text('help')).match(/(?<=^ {2})(?!help)[a-z]+(?= )/gm);
+  for (const name of commands) assert.match(page('cli.md'), new RegExp(`^\\| \`${name}\\b`, 'm'));
+});
