@@ -1,0 +1,57 @@
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import { attempt } from '../../app/attempt';
+  import { useShared } from '../../app/shared.svelte';
+  import { commands, type ChannelId, type Knock, type PersonId } from '../../bindings';
+  import { Button, Menu } from '../../components';
+
+  let { channel, knock }: { channel: ChannelId; knock: Knock } = $props();
+  const { people } = useShared();
+  let busy = $state(false);
+
+  async function settle(command: Promise<unknown>) {
+    busy = true;
+    await attempt(command);
+    busy = false;
+  }
+
+  const admit = (person: PersonId | null) =>
+    settle(commands.channelAdmit(channel, knock.sender, person));
+
+  const choices = $derived(
+    (people.value ?? [])
+      .filter((person) => person.known)
+      .sort((one, other) => Number(other.is_me) - Number(one.is_me))
+      .map(({ id, name, is_me }) => ({
+        label: is_me ? 'This is me' : name,
+        onSelect: () => admit(id),
+      })),
+  );
+</script>
+
+<div>
+  <Button size="sm" disabled={busy} title="As a new person" onclick={() => admit(null)}>
+    Admit
+  </Button>
+  <Menu label="Admit as" align="end" items={choices}>
+    {#snippet trigger(props)}
+      <Button {...props} size="sm" iconEnd={ChevronDown} disabled={busy}>Admit as</Button>
+    {/snippet}
+  </Menu>
+  <Button
+    size="sm"
+    variant="ghost"
+    disabled={busy}
+    onclick={() => settle(commands.channelTurnAway(channel, knock.sender))}
+  >
+    Dismiss
+  </Button>
+</div>
+
+<style>
+  div {
+    display: flex;
+    flex: none;
+    gap: 6px;
+  }
+</style>
