@@ -2,7 +2,9 @@
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::commands::{automation, channels, chats, integrations, native, projects, setup, tickets, widgets};
+use crate::commands::{
+    automation, changes, channels, chats, integrations, native, projects, setup, tickets, widgets,
+};
 use crate::events::{Changed, Importing, Navigate, Streamed};
 
 pub fn builder() -> Builder<tauri::Wry> {
@@ -55,6 +57,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             tickets::board_cards,
             tickets::board_find,
             tickets::board_try_rules,
+            tickets::search,
             tickets::ticket_get,
             tickets::ticket_create,
             tickets::ticket_update,
@@ -98,6 +101,8 @@ pub fn builder() -> Builder<tauri::Wry> {
             channels::channel_remove,
             channels::channel_admit,
             channels::channel_turn_away,
+            channels::channel_test,
+            channels::slack_manifest,
             automation::needs_list,
             automation::needs_dismiss,
             automation::needs_go_on,
@@ -105,6 +110,9 @@ pub fn builder() -> Builder<tauri::Wry> {
             automation::ticket_confirm,
             automation::autopilot_preview,
             automation::usage_report,
+            changes::changes_list,
+            changes::changes_diff,
+            changes::changes_comment,
             widgets::widget_setup,
             widgets::widget_setup_save,
             widgets::widget_preview,

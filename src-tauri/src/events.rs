@@ -41,6 +41,7 @@ pub enum Destination {
     },
     NewChat,
     NewProject,
+    NeedsYou,
     Settings,
     Back,
     Forward,

@@ -113,14 +113,14 @@ fn the_board_filters_pages_and_shows_only_card_fields() {
     rig.chat_on(&keys[1], "Tracked");
 
     let page = |filter, offset| {
-        rig.board().cards(&rig.me, &shop, "open", &filter, Slice { offset, limit: 2 }).unwrap()
+        rig.board().cards(&rig.me, &shop, "open", &filter, "", Slice { offset, limit: 2 }).unwrap()
     };
     let card = page(AssigneeFilter::Anyone, 0).items.remove(0);
     assert_eq!(card.fields, [CardField { key: "area".into(), label: "Area".into(), value: "tax".into() }]);
     assert_eq!(card.chats[0].activity, Activity::Queued { position: 2 });
     let second = page(AssigneeFilter::Unassigned, 2);
     assert_eq!((second.total, &*second.items[0].title, &*second.items[1].title), (4, "#2", "#0"));
-    let board = rig.board().get(&rig.me, &shop, &AssigneeFilter::Unassigned).unwrap();
+    let board = rig.board().get(&rig.me, &shop, &AssigneeFilter::Unassigned, "").unwrap();
     assert_eq!((board.columns[0].total, board.untracked), (4, 1));
 }
 
@@ -134,7 +134,7 @@ fn an_unknown_status_or_a_damaged_file_is_flagged_and_the_rest_loads() {
     put(rig.data(file(&broken.id)), r#"{"title": 7}"#);
     rig.reopen();
 
-    let columns = rig.board().get(&rig.me, &shop, &AssigneeFilter::Anyone).unwrap().columns;
+    let columns = rig.board().get(&rig.me, &shop, &AssigneeFilter::Anyone, "").unwrap().columns;
     assert_eq!((columns[0].total, &*columns[4].column.key, columns[4].known), (1, "limbo", false));
     let problem = rig.overview().problems.remove(0);
     assert!(problem.path.ends_with(&file(&broken.id)) && problem.cause.starts_with("title:"), "{problem:?}");

@@ -10,6 +10,8 @@ const CRATES: [&str; 4] = ["sconce-model", "sconce-store", "sconce-agents", "sco
 pub fn check() -> Result {
     let mut check = cargo(&["check", "--target", TARGET]);
     check.args(CRATES.iter().flat_map(|name| ["--package", name]));
+    // Nothing is linked, so SQLite need not be compiled for the other system.
+    check.env("LIBSQLITE3_SYS_USE_PKG_CONFIG", "1").env("SQLITE3_LIB_DIR", ".");
     if let Some(sysroot) = standard_library()? {
         // With `--target`, these flags do not reach build scripts and macros, which stay shared.
         check.env("CARGO_ENCODED_RUSTFLAGS", format!("--sysroot={}", sysroot.display()));

@@ -1,6 +1,10 @@
+use sconce_engine::Engine;
 use sconce_engine::views::{ChannelPatch, ChannelView};
+use sconce_gateway::channels;
+use sconce_model::Error;
 use sconce_model::channel::ChannelKind;
 use sconce_model::ids::{ChannelId, PersonId};
+use tauri::State;
 
 commands! {
     channel_list() -> Vec<ChannelView> = |engine, me| engine.channels().list(me);
@@ -12,4 +16,17 @@ commands! {
         = |engine, me| engine.channels().admit(me, &id, &sender, person.as_ref());
     /// Takes a sender off the allow-list, or dismisses their knock.
     channel_turn_away(id: ChannelId, sender: String) -> () = |engine, me| engine.channels().turn_away(me, &id, &sender);
+}
+
+/// Gives the bot's identity.
+#[tauri::command]
+#[specta::specta]
+pub async fn channel_test(engine: State<'_, Engine>, id: ChannelId) -> Result<String, Error> {
+    channels::test(&engine, &engine.owner(), &id).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn slack_manifest() -> String {
+    channels::slack_manifest()
 }

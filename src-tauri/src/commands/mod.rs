@@ -23,6 +23,7 @@ macro_rules! commands {
 }
 
 pub mod automation;
+pub mod changes;
 pub mod channels;
 pub mod chats;
 pub mod integrations;

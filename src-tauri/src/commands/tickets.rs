@@ -1,6 +1,6 @@
 use sconce_engine::views::{
-    AssigneeFilter, BoardView, Card, HistoryRow, NewTicket, NoteList, NoteView, Page, Slice, TicketBrief,
-    TicketDeletion, TicketView,
+    AssigneeFilter, BoardView, Card, HistoryRow, NewTicket, NoteList, NoteView, Page, SearchQuery,
+    SearchResults, Slice, TicketBrief, TicketDeletion, TicketView,
 };
 use sconce_model::auto_create::{AutoCreateRule, FirstMessage, Verdict};
 use sconce_model::ids::{NoteId, ProjectId, SessionId, TicketKey};
@@ -9,17 +9,19 @@ use sconce_model::ticket::TicketPatch;
 
 commands! {
     /// Columns and counts. Cards are fetched by column, and only for the columns that are shown.
-    board_get(project: ProjectId, assignee: AssigneeFilter) -> BoardView
-        = |engine, me| engine.board().get(me, &project, &assignee);
+    board_get(project: ProjectId, assignee: AssigneeFilter, text: Option<String>) -> BoardView
+        = |engine, me| engine.board().get(me, &project, &assignee, &text.unwrap_or_default());
     /// The most recently updated first.
-    board_cards(project: ProjectId, status: String, assignee: AssigneeFilter, slice: Slice) -> Page<Card>
-        = |engine, me| engine.board().cards(me, &project, &status, &assignee, slice);
+    board_cards(project: ProjectId, status: String, assignee: AssigneeFilter, slice: Slice, text: Option<String>) -> Page<Card>
+        = |engine, me| engine.board().cards(me, &project, &status, &assignee, &text.unwrap_or_default(), slice);
     /// For a picker: tickets whose id or title holds the text, newest first.
     board_find(project: ProjectId, text: String, slice: Slice) -> Page<TicketBrief>
         = |engine, me| engine.board().find(me, &project, &text, slice);
     /// Which of these rules, saved or not, decides for the message.
     board_try_rules(rules: Vec<AutoCreateRule>, message: FirstMessage) -> Verdict
         = |engine, _| engine.board().try_rules(rules, &message);
+
+    search(query: SearchQuery) -> SearchResults = |engine, me| engine.search().find(me, &query);
 
     ticket_get(key: TicketKey) -> TicketView = |engine, me| engine.tickets().get(me, &key);
     ticket_create(project: ProjectId, ticket: NewTicket) -> TicketView

@@ -6,6 +6,7 @@ mod launch;
 mod links;
 mod menu;
 pub mod navigation;
+mod notifications;
 mod quit;
 mod takeover;
 mod tray;
@@ -52,6 +53,7 @@ pub fn run() -> Outcome {
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| launched_again(app, arguments)))
         .plugin(tauri_plugin_deep_link::init())
         .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
         .plugin(autostart::plugin(&folder))
         .plugin(window::state_plugin())
         .manage(navigation::Inbox::default())

@@ -9,6 +9,7 @@ use tauri::tray::TrayIconBuilder;
 use tauri::{AppHandle, Wry, include_image};
 
 use super::action::Action;
+use super::notifications::{self, Notifier};
 use super::{Outcome, engine, keep_current, tray_host, window};
 use crate::events::Destination;
 
@@ -22,18 +23,22 @@ enum Entry {
     Separator,
 }
 
-pub fn create(app: &AppHandle) -> tauri::Result<()> {
+pub fn create(app: &AppHandle) -> Outcome {
     let tray = TrayIconBuilder::with_id("sconce")
         .icon_templated(include_image!("icons/tray.png"))
         .tooltip("Sconce")
         .build(app)?;
 
-    let mut shown = Vec::new();
-    keep_current(app, "update the tray", &[Topic::Everything, Topic::Chats], move |app| {
-        let entries = entries(&engine(app))?;
+    let (mut shown, mut notifier) = (Vec::new(), Notifier::new(app)?);
+    keep_current(app, "update the tray", &[Topic::Everything, Topic::Chats, Topic::Channels], move |app| {
+        let needs = notifications::list(app)?;
+        notifier.observe(app, &needs);
+        let entries = entries(&engine(app), needs.len())?;
         // Replacing a menu closes it under the user's pointer.
         if entries != shown {
             tray.set_menu(Some(menu(app, &entries)?))?;
+            tray.set_title(Some(if needs.is_empty() { String::new() } else { needs.len().to_string() }))?;
+            tray.set_tooltip(Some(needs_label(needs.len()).unwrap_or("Sconce".into())))?;
             shown = entries;
         }
         Ok(())
@@ -42,12 +47,17 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
     Ok(())
 }
 
-fn entries(engine: &Engine) -> Outcome<Vec<Entry>> {
+fn needs_label(needs: usize) -> Option<String> {
+    (needs > 0).then(|| format!("Needs you ({needs})"))
+}
+
+fn entries(engine: &Engine, needs: usize) -> Outcome<Vec<Entry>> {
     let me = &engine.owner();
     let mut entries = vec![
         Entry::Item("Open Sconce".into(), Action::Show),
         Entry::Item("New chat".into(), Action::Go(Destination::NewChat)),
     ];
+    entries.extend(needs_label(needs).map(|label| Entry::Item(label, Action::Go(Destination::NeedsYou))));
 
     if let Some(project) = engine.projects().list(me).into_iter().find(|project| project.pinned) {
         let label = format!("{} {}", project.icon, shown_name(&project.name));

@@ -48,6 +48,7 @@ pub fn create(app: &AppHandle) -> Outcome {
             api.prevent_close();
             close(&handle);
         }
+        WindowEvent::Focused(true) => engine(&handle).hand_edits().recheck(),
         &WindowEvent::ThemeChanged(now) => theme_changed(&handle, now),
         _ => {}
     });
@@ -120,6 +121,10 @@ pub fn show_if_hidden(app: &AppHandle) {
     if main(app).is_some_and(|window| !window.is_visible().unwrap_or(false)) {
         show(app);
     }
+}
+
+pub fn is_focused(app: &AppHandle) -> bool {
+    main(app).is_some_and(|window| window.is_focused().unwrap_or(false))
 }
 
 pub fn hide(app: &AppHandle) {

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::{env, io};
 
 use clap::{CommandFactory, Parser, Subcommand};
+use sconce_engine::SystemClock;
 use sconce_gateway::commands::chat::Chat;
 use sconce_gateway::commands::{Command, Context, Request};
 use sconce_gateway::{Listen, host};
@@ -41,6 +42,13 @@ enum Action {
     Chat(Chat),
     #[command(flatten)]
     Command(Box<Command>),
+    /// Fill a data folder from a backup, while Sconce is not running
+    Restore {
+        file: PathBuf,
+        /// Set aside what the folder holds now, inside it
+        #[arg(long)]
+        replace: bool,
+    },
     /// Run everything except the window
     Serve {
         /// For this run only; 0 picks a free one [default: the port in the settings]
@@ -99,6 +107,21 @@ async fn run(Arguments { home, project, json, action }: Arguments) -> Result<Exi
         }
         Action::Chat(command) => chat::run(&folder, Request { command, context }, json).await?,
         Action::Serve { port, bind } => serve::run(&folder, Listen { address: bind, port }).await?,
+        Action::Restore { .. } if context.session.is_some() => {
+            return Err(Error::forbidden("Only a person can do this."));
+        }
+        Action::Restore { file, replace } => {
+            let aside = sconce_engine::restore(&folder, &file, replace, &SystemClock)?
+                .map(|aside| aside.display().to_string());
+            if json {
+                terminal::json(&json!({ "status": "ok", "set_aside": aside }));
+            } else {
+                terminal::line("Restored. Automation is paused until you resume it.");
+                aside
+                    .iter()
+                    .for_each(|aside| terminal::line(&format!("What was there before is in {aside}.")));
+            }
+        }
         Action::Mcp { ticket } => mcp::run(folder, context, ticket).await?,
         Action::Completions { shell } => {
             let mut script = Vec::new();

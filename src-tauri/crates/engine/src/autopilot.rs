@@ -11,6 +11,7 @@ use sconce_model::project::Project;
 use sconce_model::session::Session;
 use sconce_model::text::title_from;
 use sconce_model::ticket::Ticket;
+use sconce_model::transcript::Turn;
 use sconce_model::unattended::{AUTOPILOT, Attention, AttentionKind};
 use sconce_store::{Index, Tx};
 
@@ -43,7 +44,7 @@ pub(crate) fn all_candidates(index: &Index) -> impl Iterator<Item = (TicketKey, 
 }
 
 /// A run that could not start keeps its place until a person has looked, or every ticket would fail in turn.
-fn runs_in(engine: &Engine, index: &Index, id: &ProjectId) -> usize {
+fn is_full(engine: &Engine, index: &Index, id: &ProjectId, board: &BoardConfig) -> bool {
     let owed = index
         .flagged_sessions()
         .filter(|(_, session)| session.unattended.is_some())
@@ -51,7 +52,8 @@ fn runs_in(engine: &Engine, index: &Index, id: &ProjectId) -> usize {
     let chats: BTreeSet<_> = owed.chain(engine.pool.activities().into_keys()).collect();
     let is_a_run =
         |session: &&Session| session.origin == AUTOPILOT && session.project_id.as_ref() == Some(id);
-    chats.iter().filter_map(|chat| index.find_session(chat)).filter(is_a_run).count()
+    let runs = chats.iter().filter_map(|chat| index.find_session(chat)).filter(is_a_run);
+    runs.count() >= board.autopilot.max_parallel.max(1) as usize
 }
 
 fn next_in(engine: &Engine, id: &ProjectId, skipped: &[TicketKey]) -> Option<TicketKey> {
@@ -61,7 +63,7 @@ fn next_in(engine: &Engine, id: &ProjectId, skipped: &[TicketKey]) -> Option<Tic
     let status = board.piloted()?;
     let provider = engine.providers().choose_for(&index, project);
     let check = engine.health.of(&provider);
-    if runs_in(engine, &index, id) >= board.autopilot.max_parallel.max(1) as usize
+    if is_full(engine, &index, id, board)
         || (check.is_running && check.health.is_none())
         || unattended::limited_until(&index, &provider, clock.now()).is_some()
     {
@@ -100,10 +102,15 @@ pub(crate) fn launch(engine: &Engine, is_running: impl Fn() -> bool) -> bool {
 fn begin(engine: &Engine, tx: &mut Tx, key: &TicketKey) -> Result<Option<SessionId>> {
     let (index, project, ticket) = (tx.index(), tx.get::<Project>(&key.project)?, tx.get::<Ticket>(key)?);
     let board = &project.ticket;
+    // A message is on disk a moment before it is in the queue.
+    let is_at_work = |chat: &SessionId| {
+        engine.pool.is_under_way(chat) || index.find_session(chat).is_some_and(Session::is_waiting)
+    };
     if board.piloted() != Some(&ticket.status)
         || ticket.autopilot_session.is_some()
+        || is_full(engine, &index, &key.project, board)
         || !is_ready(&index, &key.project, &ticket, board)
-        || index.sessions_on(key).iter().any(|chat| index.find_session(chat).is_some_and(Session::is_waiting))
+        || index.sessions_on(key).into_iter().any(is_at_work)
     {
         return Ok(None);
     }
@@ -124,52 +131,103 @@ fn begin(engine: &Engine, tx: &mut Tx, key: &TicketKey) -> Result<Option<Session
         .map(|()| Some(chat))
 }
 
+/// Whether the ticket that it was begun for is still where it was. The agent may have left that ticket.
+pub(crate) fn is_latest_run(index: &Index, chat: &SessionId) -> bool {
+    let project = index.find_session(chat).and_then(|session| session.project_id.as_ref());
+    let mut tickets = project.into_iter().flat_map(|project| index.tickets(project));
+    tickets.any(|(_, ticket)| ticket.autopilot_session.as_ref() == Some(chat))
+}
+
+fn ticket_of<'a>(index: &'a Index, chat: &SessionId) -> Option<(&'a TicketKey, &'a Ticket, &'a BoardConfig)> {
+    let key = index.ticket_of(chat)?;
+    Some((key, index.find_ticket(key)?, &index.projects.get(&key.project)?.ticket))
+}
+
+pub(crate) fn has_finished_ticket(index: &Index, chat: &SessionId) -> bool {
+    ticket_of(index, chat).is_some_and(|(_, ticket, board)| ticket.status == board.finished())
+}
+
+/// Takes back the request of a run that waits. False where it has started, or a person has written too.
+pub(crate) fn cancel(tx: &mut Tx, chat: &SessionId, cause: &str) -> Result<bool> {
+    let is_waiting = |session: &Session| {
+        !session.pending_input.is_empty() && session.pending_sources.iter().eq([AUTOPILOT])
+    };
+    let Some(mut session) = tx.find::<Session>(chat).ok().flatten().filter(is_waiting) else {
+        return Ok(false);
+    };
+    let discarded = std::mem::take(&mut session.pending_input).len();
+    session.pending_sources.clear();
+    (session.unattended, session.attention, session.archived) = (None, None, session.spent.turns == 0);
+    tx.put(chat, &session)?;
+    let notice = Turn::notice(None, format!("{cause}, so this run was cancelled."), tx.now());
+    tx.append_turn(chat, Turn { discarded, ..notice }).map(|()| true)
+}
+
+/// Cancels the waiting runs of a column that autopilot no longer works. Should it work that column
+/// again, their tickets get another.
+pub(crate) fn follow_switch(tx: &mut Tx, id: &ProjectId) -> Result<Vec<SessionId>> {
+    let (index, mut cancelled) = (tx.index(), Vec::new());
+    let (before, after) = (tx.original::<Project>(id), tx.find::<Project>(id)?);
+    let is_left = |status: &&str| after.as_ref().is_some_and(|after| after.ticket.piloted() != Some(status));
+    let left = before.as_ref().and_then(|project| project.ticket.piloted()).filter(is_left);
+    for (ticket_id, ticket) in left.into_iter().flat_map(|status| index.column(id, status)) {
+        if let Some(run) = &ticket.autopilot_session
+            && cancel(tx, run, "Autopilot no longer works this column")?
+        {
+            tx.update(&key_in(id, ticket_id), |ticket: &mut Ticket| {
+                ticket.autopilot_session = None;
+                Ok(())
+            })?;
+            cancelled.push(run.clone());
+        }
+    }
+    Ok(cancelled)
+}
+
+/// A process that is being ended still has its turn to account for, so any process rules this out.
+fn is_cut_short(engine: &Engine, chat: &SessionId, session: &Session) -> bool {
+    session.unattended.is_some() && session.pending_input.is_empty() && !engine.pool.has(chat)
+}
+
 /// A run that a quit or a crash cut short goes on in its own chat, as one more unattended turn.
 fn carry_on(engine: &Engine) -> Result<()> {
-    let is_cut_short = |chat: &SessionId, session: &Session| {
-        session.unattended.is_some() && session.pending_input.is_empty() && !engine.pool.is_under_way(chat)
-    };
-    let chats: Vec<_> = {
-        let index = engine.store.index();
-        index
-            .flagged_sessions()
-            .filter(|(chat, session)| is_cut_short(chat, session))
-            .map(|(chat, _)| chat.clone())
-            .collect()
-    };
+    let chats: Vec<_> = (engine.store.index().flagged_sessions())
+        .filter(|(chat, session)| is_cut_short(engine, chat, session))
+        .map(|(chat, _)| chat.clone())
+        .collect();
     for chat in chats {
-        let goes_on = engine.write(&Actor::System, |tx| {
-            let (index, mut session) = (tx.index(), tx.get::<Session>(&chat)?);
-            if !is_cut_short(&chat, &session) {
-                return Ok(false);
-            }
-            let unfinished = index.ticket_of(&chat).and_then(|key| {
-                let (board, ticket) = (&index.projects.get(&key.project)?.ticket, index.find_ticket(key)?);
-                (session.origin == AUTOPILOT && ticket.status != board.finished())
-                    .then_some((key, board, ticket))
-            });
-            if let Some((key, board, ticket)) = unfinished {
-                if board.piloted().is_some()
-                    && ticket.unattended_turns < index.settings.max_unattended_turns.0
-                {
-                    unattended::set_count(tx, key, |count| count + 1)?;
-                    return unattended::post(
-                        tx,
-                        &chat,
-                        AUTOPILOT,
-                        prompts::CARRY_ON,
-                        ticket.unattended_turns + 1,
-                    )
-                    .map(|()| true);
-                }
-                let text = "Sconce was closed in the middle of this run.".to_owned();
-                session.attention = Some(Attention { kind: AttentionKind::Stuck, text, at: tx.now() });
-            }
-            tx.put(&chat, &Session { unattended: None, ..session }).map(|()| false)
-        })?;
-        goes_on.then(|| pool::enqueue(engine, &chat));
+        if engine.write(&Actor::System, |tx| resume(engine, tx, &chat))? {
+            pool::enqueue(engine, &chat);
+        }
     }
     Ok(())
+}
+
+/// False where there is nothing left to do, or a person must decide.
+fn resume(engine: &Engine, tx: &mut Tx, chat: &SessionId) -> Result<bool> {
+    let (index, mut session) = (tx.index(), tx.get::<Session>(chat)?);
+    if !is_cut_short(engine, chat, &session) {
+        return Ok(false);
+    }
+    if session.origin == AUTOPILOT {
+        if let Some((key, ticket, board)) = ticket_of(&index, chat)
+            && ticket.status != board.finished()
+            && board.piloted().is_some()
+            && ticket.unattended_turns < index.settings.max_unattended_turns.0
+        {
+            let count = ticket.unattended_turns + 1;
+            unattended::set_count(tx, key, |_| count)?;
+            return unattended::post(tx, chat, AUTOPILOT, prompts::CARRY_ON, count).map(|()| true);
+        }
+        let kind = match () {
+            () if has_finished_ticket(&index, chat) => AttentionKind::Finished,
+            () if is_latest_run(&index, chat) => AttentionKind::Stuck,
+            () => AttentionKind::Failed,
+        };
+        let text = "Sconce was closed in the middle of this run.".to_owned();
+        session.attention = Some(Attention { kind, text, at: tx.now() });
+    }
+    tx.put(chat, &Session { unattended: None, ..session }).map(|()| false)
 }
 
 impl Board<'_> {

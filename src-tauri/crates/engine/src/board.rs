@@ -1,6 +1,6 @@
 //! A project's tickets as a whole, and its ticket settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use sconce_model::actor::Actor;
 use sconce_model::auto_create::{self, AutoCreateRule, FirstMessage, Verdict};
@@ -13,7 +13,7 @@ use sconce_model::ticket::Ticket;
 use sconce_model::{Error, Result};
 use sconce_store::Index;
 
-use crate::viewer::{Viewer, deadlines, is_listed};
+use crate::viewer::{Viewer, deadlines};
 use crate::views::{
     AssigneeFilter, BoardColumn, BoardSettings, BoardView, Card, CardField, Page, Slice, TicketBrief,
     TicketView, count,
@@ -60,20 +60,52 @@ pub(crate) fn passes(index: &Index, filter: &AssigneeFilter, ticket: &Ticket) ->
     }
 }
 
-fn counts_by_status(index: &Index, project: &ProjectId, filter: &AssigneeFilter) -> BTreeMap<String, u32> {
+/// `matching` holds the ids that a text filter has found.
+fn counts_by_status(
+    index: &Index,
+    project: &ProjectId,
+    filter: &AssigneeFilter,
+    matching: Option<&HashSet<TicketId>>,
+) -> BTreeMap<String, u32> {
     let counted = index.status_counts(project).into_iter().map(|(status, all)| {
-        let passing =
-            || index.column(project, status).filter(|(_, ticket)| passes(index, filter, ticket)).count();
-        (status.to_owned(), count(if matches!(filter, AssigneeFilter::Anyone) { all } else { passing() }))
+        let passing = || column(index, project, status, filter, matching).count();
+        (
+            status.to_owned(),
+            count(if matches!(filter, AssigneeFilter::Anyone) && matching.is_none() {
+                all
+            } else {
+                passing()
+            }),
+        )
     });
     counted.collect()
 }
 
+fn column<'a>(
+    index: &'a Index,
+    project: &ProjectId,
+    status: &str,
+    filter: &'a AssigneeFilter,
+    matching: Option<&'a HashSet<TicketId>>,
+) -> impl Iterator<Item = (&'a TicketId, &'a Ticket)> + use<'a> {
+    let all = index.column(project, status);
+    all.filter(move |(id, ticket)| {
+        matching.is_none_or(|ids| ids.contains(id)) && passes(index, filter, ticket)
+    })
+}
+
 impl Board<'_> {
-    pub fn get(&self, actor: &Actor, id: &ProjectId, assignee: &AssigneeFilter) -> Result<BoardView> {
+    pub fn get(
+        &self,
+        actor: &Actor,
+        id: &ProjectId,
+        assignee: &AssigneeFilter,
+        text: &str,
+    ) -> Result<BoardView> {
+        let matching = self.engine.search().tickets_matching(id, text)?;
         let index = self.engine.store.index();
         let project = access::project(&index, actor, id)?;
-        let mut counts = counts_by_status(&index, id, assignee);
+        let mut counts = counts_by_status(&index, id, assignee, matching.as_ref());
         let known = |column: Column| BoardColumn {
             total: counts.remove(&column.key).unwrap_or(0),
             known: true,
@@ -84,10 +116,7 @@ impl Board<'_> {
             let label = if key.is_empty() { "No status".to_owned() } else { key.clone() };
             BoardColumn { column: Column { key, label, terminal: false }, known: false, total }
         }));
-        let untracked = index.sessions().filter(|(chat, session)| {
-            session.project_id.as_ref() == Some(id) && is_listed(session) && index.ticket_of(chat).is_none()
-        });
-        Ok(BoardView { columns, untracked: count(untracked.count()) })
+        Ok(BoardView { columns, untracked: count(index.untracked_count(id)) })
     }
 
     pub fn cards(
@@ -96,13 +125,16 @@ impl Board<'_> {
         id: &ProjectId,
         status: &str,
         assignee: &AssigneeFilter,
+        text: &str,
         slice: Slice,
     ) -> Result<Page<Card>> {
+        let matching = self.engine.search().tickets_matching(id, text)?;
         let viewer = self.engine.viewer(actor);
         let board = &access::project(&viewer.index, actor, id)?.ticket;
-        let column =
-            viewer.index.column(id, status).filter(|(_, ticket)| passes(&viewer.index, assignee, ticket));
-        Ok(slice.of(column, |(ticket_id, ticket)| {
+        let column = column(&viewer.index, id, status, assignee, matching.as_ref());
+        let is_whole = matches!(assignee, AssigneeFilter::Anyone) && matching.is_none();
+        let total = is_whole.then(|| viewer.index.status_counts(id).get(status).copied().unwrap_or(0));
+        Ok(slice.of_counted(column, total, |(ticket_id, ticket)| {
             card(&viewer, TicketKey { project: id.clone(), id: ticket_id.clone() }, ticket, board)
         }))
     }
@@ -119,7 +151,7 @@ impl Board<'_> {
     ) -> Result<(Page<TicketView>, BTreeMap<String, u32>)> {
         let viewer = self.engine.viewer(actor);
         let (index, board) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
-        let mut counts = counts_by_status(index, id, assignee);
+        let mut counts = counts_by_status(index, id, assignee, None);
         status
             .filter(|status| !counts.contains_key(*status))
             .map_or(Ok(()), |status| board.check_status(status))?;

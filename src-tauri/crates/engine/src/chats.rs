@@ -28,7 +28,13 @@ impl Chats<'_> {
         if let ChatPlace::Project { id } = &query.place {
             access::project(index, actor, id)?;
         }
-        let wanted = index.sessions().filter(|(id, session)| {
+        let candidates: Box<dyn Iterator<Item = _>> = match &query.place {
+            ChatPlace::Project { id } if query.untracked == Some(true) && query.archived != Some(true) => {
+                Box::new(index.untracked(id))
+            }
+            _ => Box::new(index.sessions()),
+        };
+        let wanted = candidates.filter(|(id, session)| {
             let is_in_place = match &query.place {
                 ChatPlace::Anywhere => true,
                 ChatPlace::Project { id } => session.project_id.as_ref() == Some(id),
@@ -46,6 +52,7 @@ impl Chats<'_> {
     }
 
     pub fn get(&self, actor: &Actor, id: &SessionId) -> Result<ChatView> {
+        self.engine.attend(Key::Session(id.clone()));
         let viewer = self.engine.viewer(actor);
         let session = access::chat(&viewer.index, actor, id)?;
         let project = viewer.index.project_of(session);
@@ -54,7 +61,7 @@ impl Chats<'_> {
         let process = process.unwrap_or_default();
         Ok(ChatView {
             row: viewer.chat_row(id, session),
-            project_row: project.map(|(id, project)| viewer.project_row(id, project, &viewer.chat_counts())),
+            project_row: project.map(|(id, project)| viewer.project_row(id, project)),
             provider: Profile::provider_key(&viewer.index, id, session),
             preset: session.preset.clone(),
             permission_mode: session.permission_mode,

@@ -89,6 +89,14 @@ impl Answering {
         })
     }
 
+    /// After `Ended`: waits until the chat rests, or has gone on to another turn.
+    pub async fn settled(&mut self) {
+        while self.engine.pool.is_under_way(&self.chat)
+            && let Some((chat, event)) = self.events.recv().await
+            && !(chat == self.chat && matches!(event, TurnEvent::Began { .. }))
+        {}
+    }
+
     /// Text and requests, and last of all `Ended`.
     pub async fn next(&mut self) -> TurnEvent {
         let stopped = || TurnEvent::Ended(TurnEnd { interrupted: true, ..TurnEnd::default() });

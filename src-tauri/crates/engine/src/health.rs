@@ -43,14 +43,18 @@ impl Checks {
     }
 }
 
-pub(crate) async fn cli_of(engine: &Engine, provider: &Provider, env: &[EnvVar]) -> Cli {
+pub(crate) async fn login_environment(engine: &Engine) -> Environment {
     let mut known = engine.health.environment.lock().await;
-    let mut environment = match &*known {
+    match &*known {
         Some(environment) => environment.clone(),
         None => {
             known.insert(sconce_agents::user_environment(engine.config.environment.clone()).await).clone()
         }
-    };
+    }
+}
+
+pub(crate) async fn cli_of(engine: &Engine, provider: &Provider, env: &[EnvVar]) -> Cli {
+    let mut environment = login_environment(engine).await;
     for variable in env {
         // Windows does not tell letter case apart in variable names.
         environment.retain(|name, _| {

@@ -21,7 +21,9 @@ macro_rules! subject {
 mod access;
 mod attention;
 mod autopilot;
+mod backup;
 mod board;
+mod changes;
 mod channels;
 mod chats;
 mod clock;
@@ -29,6 +31,7 @@ mod completion;
 mod dependencies;
 mod envelope;
 mod following;
+mod hand_edits;
 mod handover;
 mod health;
 mod history;
@@ -44,6 +47,7 @@ mod projects;
 mod prompts;
 mod providers;
 mod records;
+mod search;
 mod settings;
 mod spending;
 mod startup;
@@ -62,6 +66,7 @@ mod widgets;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 pub use sconce_agents::Environment;
@@ -75,6 +80,7 @@ use tokio::runtime::Handle;
 use tokio::sync::broadcast;
 use tokio::task::JoinSet;
 
+pub use crate::backup::restore;
 pub use crate::clock::{Clock, Sleep, SystemClock, sleep_until_any};
 pub use crate::following::{Answering, TurnEnd, TurnEvent};
 pub use crate::pool::is_same_secret;
@@ -135,6 +141,7 @@ pub struct Engine {
     health: Arc<health::Checks>,
     known: Arc<completion::Known>,
     connections: Arc<channels::Connections>,
+    is_rechecking: Arc<AtomicBool>,
     followers: Arc<following::Followers>,
     /// Where the REST API listens, or why it does not.
     api_address: Arc<Mutex<Option<Result<String>>>>,
@@ -156,6 +163,7 @@ impl Engine {
             health: Arc::default(),
             known: Arc::default(),
             connections: Arc::default(),
+            is_rechecking: Arc::default(),
             followers: Arc::default(),
             api_address: Arc::default(),
             news: broadcast::Sender::new(1024),
@@ -173,6 +181,8 @@ impl Engine {
         pool::resume_queue(self);
         pool::start(self, tool_url);
         self.spawn(sweeper::run(self.clone()));
+        self.spawn(search::keep_current(self.clone()));
+        hand_edits::watch(self);
     }
 
     /// In place of [`Self::start`]: agents answer new messages, but no timer or earlier queue runs.
@@ -227,21 +237,11 @@ impl Engine {
 
     /// Tells no webhook, and touches no count of unattended turns.
     fn write_quietly<T>(&self, actor: &Actor, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-        let written =
-            self.noticing_problems(|| self.store.write(actor, || self.config.clock.now(), change))?;
+        let written = self.noticing_edits(|| self.store.write(actor, || self.config.clock.now(), change))?;
         self.agenda.replan(&self.store.index(), &written.keys);
         let transcripts = written.transcripts.into_iter().map(|id| Topic::Transcript { id });
         self.announce(written.keys.iter().flat_map(topics_of).chain(transcripts));
         Ok(written.value)
-    }
-
-    /// Reading files again may find one damaged, or mended.
-    fn noticing_problems<T>(&self, read: impl FnOnce() -> T) -> T {
-        let before = self.store.index().problems.len();
-        let outcome = read();
-        let differs = self.store.index().problems.len() != before;
-        self.announce(differs.then_some(Topic::Everything));
-        outcome
     }
 
     fn announce(&self, topics: impl IntoIterator<Item = Topic>) {

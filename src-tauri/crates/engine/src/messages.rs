@@ -37,8 +37,11 @@ pub(crate) fn post(
         session.pending_input.push(message.to_owned());
         session.pending_files.extend(attachments);
         session.pending_sources.insert(source.to_owned());
-        (session.archived, session.attention) = (false, None);
-        session.unattended.take_if(|_| !is_unattended_source(source));
+        session.archived = false;
+        // A follow-up must not take a chat off Needs you before anyone has looked.
+        if !is_unattended_source(source) {
+            (session.unattended, session.attention) = (None, None);
+        }
         mark_waiting(session, now);
         Ok(is_first)
     })
@@ -177,11 +180,12 @@ impl Messages<'_> {
         self.engine.write(actor, |tx| {
             access::chat_as_person(&tx.index(), actor, id)?;
             let mut session: Session = tx.get(id)?;
+            session.attention = None;
             if !session.pending_input.is_empty() {
                 mark_waiting(&mut session, tx.now());
-                session.attention = None;
                 return tx.put(id, &session);
             }
+            tx.put(id, &session)?;
             let mut turns = self.engine.store.turns(id)?;
             let went_wrong = turns.last().is_some_and(|turn| turn.is_error || turn.interrupted);
             turns.retain(|turn| turn.role == Role::User);

@@ -4,9 +4,9 @@ use sconce_model::note::{Note, NotePatch, NoteScope};
 use sconce_model::{Error, Result};
 use sconce_store::{Index, Key, Tx};
 
-use crate::access;
 use crate::viewer::Viewer;
 use crate::views::{NoteList, NoteView};
+use crate::{Engine, access};
 
 subject!(notes, Notes);
 
@@ -16,6 +16,18 @@ pub(crate) fn resolve(index: &Index, actor: &Actor, asked: &NoteScope) -> Result
         NoteScope::Ticket(key) => access::ticket(index, actor, key).map(|_| asked.clone()),
         NoteScope::Session(chat) => access::chat(index, actor, chat).map(|_| index.scope_of(chat)),
     }
+}
+
+pub(crate) fn attend(engine: &Engine, asked: &NoteScope) {
+    let scope = if let NoteScope::Session(chat) = asked {
+        engine.store.index().scope_of(chat)
+    } else {
+        asked.clone()
+    };
+    engine.attend(match scope {
+        NoteScope::Ticket(key) => Key::Ticket(key),
+        NoteScope::Session(chat) => Key::Session(chat),
+    });
 }
 
 /// To an agent, a hidden note is not there.
@@ -52,6 +64,7 @@ impl Notes<'_> {
     }
 
     pub fn list(&self, actor: &Actor, asked: &NoteScope) -> Result<NoteList> {
+        attend(self.engine, asked);
         let viewer = self.engine.viewer(actor);
         let scope = resolve(&viewer.index, actor, asked)?;
         let mut notes: Vec<_> =

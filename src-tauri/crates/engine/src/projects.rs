@@ -12,7 +12,7 @@ use sconce_model::unattended::Autopilot;
 use sconce_model::{Error, Result, folder, provider, text};
 use sconce_store::{Index, Key, Tx};
 
-use crate::viewer::{is_listed, is_protected};
+use crate::viewer::is_protected;
 use crate::views::{FolderChoice, FolderView, ProjectDeletion, ProjectPatch, ProjectRow, ProjectView, count};
 use crate::{access, board, membership, new_id, pool, providers};
 
@@ -37,14 +37,14 @@ impl Projects<'_> {
     /// The caller's own projects by name, then personal ones, then `default`.
     pub fn list(&self, actor: &Actor) -> Vec<ProjectRow> {
         let viewer = self.engine.viewer(actor);
-        let (index, counts) = (&viewer.index, viewer.chat_counts());
+        let index = &viewer.index;
         let mut projects: Vec<_> = index.projects.iter().collect();
         projects.retain(|(id, project)| access::sees_project(index, actor, id, project));
         projects.sort_by_cached_key(|(id, project)| {
             let is_default = index.settings.default_project.as_ref() == Some(id);
             (is_default, project.is_personal(), project.name.to_lowercase())
         });
-        projects.into_iter().map(|(id, project)| viewer.project_row(id, project, &counts)).collect()
+        projects.into_iter().map(|(id, project)| viewer.project_row(id, project)).collect()
     }
 
     pub fn get(&self, actor: &Actor, id: &ProjectId) -> Result<ProjectView> {
@@ -54,7 +54,7 @@ impl Projects<'_> {
         pinned_chats.retain(|chat| chat.project.as_ref() == Some(id) && !chat.archived);
         let (path, managed) = (self.folder(id, project), project.custom_path.is_none());
         let mut view = ProjectView {
-            row: viewer.project_row(id, project, &viewer.chat_counts()),
+            row: viewer.project_row(id, project),
             description: project.description.clone(),
             folder: FolderView {
                 path: path.display().to_string(),
@@ -325,12 +325,11 @@ impl Projects<'_> {
         }
         index.check_folder_readable(&Key::Project(id.clone()))?;
         let fates: Vec<_> = index.tickets(id).map(|(key, _)| membership::note_fates(&index, &key)).collect();
-        let is_counted = |chat: &&SessionId| index.find_session(chat).is_some_and(is_listed);
         Ok(ProjectDeletion {
             tickets: count(fates.len()),
             notes_deleted: fates.iter().map(|(own, _)| own).sum(),
             notes_returned: fates.iter().map(|(_, returned)| returned).sum(),
-            chats: count(chats_in(&index, id).iter().filter(is_counted).count()),
+            chats: count(index.chat_count(id)),
             trashes_files: self.engine.store.holds_files(&self.engine.store.managed_folder(id)),
         })
     }

@@ -1,5 +1,6 @@
 //! What Sconce itself says to agents. No note's text, and nothing of a hidden note, is ever in it.
 
+pub(crate) mod review;
 mod widgets;
 
 use sconce_model::board::BoardConfig;

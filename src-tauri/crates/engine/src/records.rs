@@ -17,7 +17,7 @@ use sconce_model::wire::{NoteRecord, TicketRecord};
 use sconce_model::{Error, Result};
 use sconce_store::Key;
 
-use crate::viewer::{Viewer, deadlines, is_listed};
+use crate::viewer::{Viewer, deadlines};
 use crate::views::{
     Activity, BoardQuery, BoardRecord, CardRecord, NotesDetail, NotesTicket, PeopleRecord, SessionRecord,
     StatusRecord, TicketDetail, TicketSummary,
@@ -42,19 +42,17 @@ impl Records<'_> {
             |(key, ticket)| cursor(ticket.created_at, &key.id),
         );
 
-        let is_loose = |(chat, session): &(&SessionId, &Session)| {
-            session.project_id.as_ref() == Some(id)
-                && is_listed(session)
-                && index.ticket_of(chat).is_none()
-                && (!query.untracked_mine || viewer.is_me(session.user_id.as_ref()))
+        let loose = || {
+            index
+                .untracked(id)
+                .filter(|(_, session)| !query.untracked_mine || viewer.is_me(session.user_id.as_ref()))
         };
-        let loose: Vec<_> = index.sessions().filter(is_loose).collect();
         let last = read_cursor::<SessionId>("untracked_after", query.untracked_after.as_deref())?;
-        let is_later = |(chat, session): &&(&SessionId, &Session)| {
+        let is_later = |(chat, session): &(&SessionId, &Session)| {
             last.as_ref().is_none_or(|(time, id)| (session.last_active, *chat) < (*time, id))
         };
         let (untracked, untracked_next) =
-            page(loose.iter().filter(is_later), query.untracked_limit, |(chat, session)| {
+            page(loose().filter(is_later), query.untracked_limit, |(chat, session)| {
                 cursor(session.last_active, chat)
             });
 
@@ -69,7 +67,7 @@ impl Records<'_> {
                 .into_iter()
                 .map(|(chat, session)| session_row(&viewer, chat, session))
                 .collect(),
-            untracked_total: loose.len(),
+            untracked_total: if query.untracked_mine { loose().count() } else { index.untracked_count(id) },
             untracked_next,
             statuses: statuses(config),
             people: people(&viewer),
@@ -81,6 +79,7 @@ impl Records<'_> {
     }
 
     pub fn detail(&self, actor: &Actor, key: &TicketKey) -> Result<TicketDetail> {
+        self.engine.attend(Key::Ticket(key.clone()));
         let viewer = self.engine.viewer(actor);
         let (project, ticket) = access::ticket(&viewer.index, actor, key)?;
         Ok(TicketDetail {
@@ -94,6 +93,7 @@ impl Records<'_> {
     }
 
     pub fn notes(&self, actor: &Actor, asked: &NoteScope) -> Result<NotesDetail> {
+        notes::attend(self.engine, asked);
         let viewer = self.engine.viewer(actor);
         let (index, scope) = (&viewer.index, notes::resolve(&viewer.index, actor, asked)?);
         let (project, on_ticket) = match &scope {

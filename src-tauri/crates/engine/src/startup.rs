@@ -11,7 +11,7 @@ use sconce_model::text;
 use sconce_store::{Key, Store, Tx};
 
 use crate::pool::LiveReply;
-use crate::{Config, Engine, log_failure, membership, new_id, people, presets};
+use crate::{Config, Engine, log_failure, membership, new_id, people, presets, spending};
 
 /// Gives the owner.
 pub(crate) fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
@@ -72,9 +72,22 @@ fn ensure_default_project(tx: &mut Tx) -> Result<()> {
 /// Mends what a crash, or Wick, left in the chats that the pool does not have.
 pub(crate) fn tidy_chats(engine: &Engine) -> Result<()> {
     let keep_queue = !engine.store.index().settings.has_foreign_queue;
-    let chats: Vec<_> = engine.store.index().sessions().map(|(id, _)| id.clone()).collect();
+    let chats: Vec<_> = {
+        let index = engine.store.index();
+        let has_own_notes = |id: &SessionId| index.notes(&NoteScope::Session(id.clone())).next().is_some();
+        let may_be_untidy = |(id, session): &(&SessionId, &Session)| {
+            !keep_queue || session.status != SessionStatus::Idle || has_own_notes(id)
+        };
+        index.sessions().filter(may_be_untidy).map(|(id, _)| id.clone()).collect()
+    };
     for id in chats.iter().filter(|id| !engine.pool.has(id)) {
-        log_failure(LiveReply::store_unfinished(engine, id).and_then(|()| settle(engine, id, keep_queue)));
+        log_failure(LiveReply::store_unfinished(engine, id).and_then(|was_cut_short| {
+            // What that turn used was never reported, so the totals must say that a cost is unknown.
+            if was_cut_short && keep_queue {
+                engine.write(&Actor::System, |tx| spending::record(tx, id, engine.clock().today(), None))?;
+            }
+            settle(engine, id, keep_queue)
+        }));
     }
     engine.write(&Actor::System, |tx| {
         tx.update(&(), |settings: &mut Settings| {

@@ -135,7 +135,9 @@ impl Engine {
             return None;
         }
         let now = self.config.clock.now();
-        let mut wake_at = vec![(!autopilot::launch(self, is_running)).then(|| now + RETRY_AFTER_FAILURE)];
+        let release = unattended::next_release(&self.store.index(), self.clock());
+        let mut wake_at =
+            vec![release, (!autopilot::launch(self, is_running)).then(|| now + RETRY_AFTER_FAILURE)];
         for key in self.agenda.due(now).iter().take_while(|_| is_running()) {
             // A follow-up that a guard holds stays due, and auto-resolve must still come.
             if let Some(deadlines) = held(self, key, now) {
@@ -154,10 +156,7 @@ impl Engine {
                 }
             }
         }
-        wake_at.extend([
-            self.agenda.next_after(now),
-            unattended::next_release(&self.store.index(), self.clock()),
-        ]);
+        wake_at.push(self.agenda.next_after(now));
         wake_at.into_iter().flatten().min()
     }
 }

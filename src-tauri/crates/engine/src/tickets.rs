@@ -71,8 +71,9 @@ impl Tickets<'_> {
     }
 
     pub fn get(&self, actor: &Actor, key: &TicketKey) -> Result<TicketView> {
+        let key = stored_key(&self.engine.store.index(), &key.project, &key.id);
+        self.engine.attend(Key::Ticket(key.clone()));
         let viewer = self.engine.viewer(actor);
-        let key = stored_key(&viewer.index, &key.project, &key.id);
         let (project, ticket) = access::ticket(&viewer.index, actor, &key)?;
         Ok(viewer.ticket(&key, ticket, &project.ticket))
     }

@@ -76,7 +76,7 @@ impl Transcripts<'_> {
         });
         let silent = turn.role == Role::Assistant && is_silent(&reply);
         TurnView {
-            key: key_of(&turn, place),
+            key: key_of(turn.turn_id.as_deref(), place),
             role: turn.role,
             at: turn.ts,
             blocks: blocks(&reply, 0, silent, if whole { str::to_owned } else { clip }),
@@ -120,7 +120,7 @@ impl Transcripts<'_> {
     pub fn tool_call(&self, actor: &Actor, id: &SessionId, turn_key: &str, call_id: &str) -> Result<Block> {
         let mut entries = self.entries(actor, id, usize::MAX, None)?.0.into_iter();
         let turn = entries
-            .find(|entry| key_of(&entry.turn, entry.place) == turn_key)
+            .find(|entry| key_of(entry.turn.turn_id.as_deref(), entry.place) == turn_key)
             .map(|entry| self.view(id, entry, true));
         let is_wanted = |block: &Block| matches!(block, Block::Tool { call, .. } if call.id == call_id);
         let whole = turn.and_then(|turn| turn.blocks.into_iter().find(is_wanted));
@@ -128,8 +128,8 @@ impl Transcripts<'_> {
     }
 }
 
-fn key_of(turn: &Turn, place: usize) -> String {
-    turn.turn_id.clone().unwrap_or_else(|| format!("at-{place}"))
+pub(crate) fn key_of(turn_id: Option<&str>, place: usize) -> String {
+    turn_id.map(str::to_owned).unwrap_or_else(|| format!("at-{place}"))
 }
 
 fn first_text(reply: &Reply) -> Option<(usize, &str)> {

@@ -10,12 +10,12 @@ use sconce_model::settings::{Automation, Settings};
 use sconce_model::text::clip;
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
-use sconce_model::transcript::{Turn, strip_silent};
+use sconce_model::transcript::strip_silent;
 use sconce_model::unattended::{AUTOPILOT, Attention, AttentionKind, is_unattended_source};
 use sconce_store::{Index, Key, Tx};
 
 use crate::pool::Profile;
-use crate::{Clock, Engine, TurnEnd, log_failure, messages, pool, spending};
+use crate::{Clock, Engine, TurnEnd, autopilot, log_failure, messages, pool, spending};
 
 /// Where a provider does not say when its limit resets.
 const USUAL_LIMIT: TimeDelta = TimeDelta::minutes(30);
@@ -50,7 +50,8 @@ pub(crate) fn is_held(index: &Index, clock: &dyn Clock, id: &SessionId) -> bool 
     })
 }
 
-/// When a limit or a budget may next let go.
+/// When a limit or a budget may next let go. Ask before looking at what they hold, or a release
+/// between the two is missed.
 pub(crate) fn next_release(index: &Index, clock: &dyn Clock) -> Option<Time> {
     let (now, today) = (clock.now(), clock.today());
     let resets = index.settings.limited_until.values().copied().filter(|reset| *reset > now);
@@ -78,54 +79,51 @@ pub(crate) fn set_count(tx: &mut Tx, key: &TicketKey, count: impl FnOnce(u32) ->
     tx.put(key, &ticket)
 }
 
+/// The count that an agent passes on. Its ticket's holds after its turn too, for what it left running.
+fn count_of(index: &Index, chat: &SessionId) -> u32 {
+    let of_ticket = || Some(index.find_ticket(index.ticket_of(chat)?)?.unattended_turns);
+    index.find_session(chat).and_then(|session| session.unattended).or_else(of_ticket).unwrap_or(0)
+}
+
 /// Runs in every change. A person's hand resets a ticket's count, an unattended turn passes its own
-/// on, and a move cancels a run that has not started. Gives the chats of such runs.
+/// on, and a move or switching autopilot off cancels a run that has not started. Gives those runs' chats.
 pub(crate) fn follow_change(tx: &mut Tx, actor: &Actor) -> Result<Vec<SessionId>> {
     let (index, mut cancelled) = (tx.index(), Vec::new());
-    let inherited = actor.session().and_then(|chat| index.find_session(chat)?.unattended);
+    let inherited = actor.session().map_or(0, |chat| count_of(&index, chat));
     for altered in tx.altered() {
-        let key = match &altered {
-            Key::Ticket(key) | Key::Note(NoteScope::Ticket(key), _) => key,
-            Key::Session(chat) => match index.ticket_of(chat) {
-                Some(key) => key,
-                None => continue,
-            },
-            _ => continue,
+        let touched = match &altered {
+            Key::Ticket(key) | Key::Note(NoteScope::Ticket(key), _) => Some(key),
+            Key::Session(chat) => index.ticket_of(chat),
+            _ => None,
         };
-        let known = index.find_ticket(key);
-        if matches!(actor, Actor::Person { .. }) && known.is_some_and(|ticket| ticket.unattended_turns > 0) {
+        let has_count = |key: &&TicketKey| index.find_ticket(key).is_some_and(|its| its.unattended_turns > 0);
+        if let (Actor::Person { .. }, Some(key)) = (actor, touched.filter(has_count)) {
             set_count(tx, key, |_| 0)?;
         }
-        let is_piloted =
-            |chat: &&SessionId| index.find_session(chat).is_some_and(|session| session.unattended.is_some());
-        let runs: Vec<_> = index.sessions_on(key).into_iter().filter(is_piloted).collect();
-        if !matches!(altered, Key::Ticket(_)) || (inherited.is_none() && runs.is_empty()) {
-            continue;
-        }
-        let status = |ticket: Option<Ticket>| ticket.map(|ticket| ticket.status);
-        if status(tx.original(key)) != status(tx.find(key)?) {
-            inherited.map_or(Ok(()), |inherited| set_count(tx, key, |own| own.max(inherited)))?;
-            for chat in runs {
-                cancelled.extend(cancel(tx, chat)?.then(|| chat.clone()));
-            }
+        match &altered {
+            Key::Ticket(key) => cancelled.extend(follow_move(tx, key, inherited)?),
+            Key::Project(id) => cancelled.extend(autopilot::follow_switch(tx, id)?),
+            _ => {}
         }
     }
     Ok(cancelled)
 }
 
-/// False where the run has started, or a person has written too.
-fn cancel(tx: &mut Tx, chat: &SessionId) -> Result<bool> {
-    let has_not_started = |session: &Session| {
-        !session.pending_input.is_empty() && session.pending_sources.iter().eq([AUTOPILOT])
-    };
-    let Some(mut session) = tx.find::<Session>(chat)?.filter(has_not_started) else { return Ok(false) };
-    let discarded = std::mem::take(&mut session.pending_input).len();
-    session.pending_sources.clear();
-    (session.unattended, session.attention, session.archived) = (None, None, session.spent.turns == 0);
-    tx.put(chat, &session)?;
-    let notice =
-        Turn::notice(None, "The ticket was moved, so this run was cancelled before it began.", tx.now());
-    tx.append_turn(chat, Turn { discarded, ..notice }).map(|()| true)
+fn follow_move(tx: &mut Tx, key: &TicketKey, inherited: u32) -> Result<Option<SessionId>> {
+    let (before, after) = (tx.original::<Ticket>(key), tx.find::<Ticket>(key)?);
+    if before.as_ref().map(|ticket| &ticket.status) == after.as_ref().map(|ticket| &ticket.status) {
+        return Ok(None);
+    }
+    if inherited > 0 {
+        set_count(tx, key, |own| own.max(inherited))?;
+    }
+    let Some(run) = before.and_then(|ticket| ticket.autopilot_session) else { return Ok(None) };
+    // A damaged chat must not hold its ticket in place.
+    let Ok(Some(mut session)) = tx.find::<Session>(&run) else { return Ok(None) };
+    if session.attention.take_if(|attention| attention.kind == AttentionKind::Stuck).is_some() {
+        tx.put(&run, &session)?;
+    }
+    Ok(autopilot::cancel(tx, &run, "The ticket left autopilot’s column")?.then_some(run))
 }
 
 /// What only the runner knows of a turn.
@@ -180,17 +178,16 @@ fn conclude(tx: &mut Tx, chat: &SessionId, end: &TurnEnd, ran: Ran) -> Result<bo
     }
     let Some(mut session) = tx.find::<Session>(chat)? else { return Ok(false) };
     let run = session.unattended.zip(ran.asked);
-    if let Some((count, (message, source))) = run.as_ref().filter(|_| ran.limit.is_some()) {
+    if let Some((count, (message, source))) = run.as_ref().filter(|_| ran.limit.is_some())
+        && !autopilot::has_finished_ticket(&index, chat)
+    {
         return post(tx, chat, source, message, *count).map(|()| true);
     }
     let attention = |kind, text: &str| Some(Attention { kind, text: ending_of(text), at: now });
-    let is_still_there = index
-        .ticket_of(chat)
-        .and_then(|key| index.find_ticket(key))
-        .is_some_and(|ticket| ticket.autopilot_session.as_ref() == Some(chat));
+    let is_still_there = || autopilot::is_latest_run(&index, chat);
     session.attention = match (&end.failure, &run) {
         (Some(cause), _) => attention(AttentionKind::Failed, cause),
-        (None, Some((_, (_, source)))) if source == AUTOPILOT && is_still_there => {
+        (None, Some((_, (_, source)))) if source == AUTOPILOT && is_still_there() => {
             attention(AttentionKind::Stuck, &end.text)
         }
         (None, Some(_)) if !end.interrupted && strip_silent(&end.text).is_none() => {
@@ -198,7 +195,7 @@ fn conclude(tx: &mut Tx, chat: &SessionId, end: &TurnEnd, ran: Ran) -> Result<bo
         }
         _ => session.attention,
     };
-    session.unattended.take_if(|_| run.is_some());
+    session.unattended.take_if(|_| session.pending_input.is_empty());
     tx.put(chat, &session).map(|()| false)
 }
 

@@ -44,10 +44,15 @@ pub(crate) fn view(attachment: &Attachment) -> Option<Upload> {
     })
 }
 
-pub(crate) fn give_to(engine: &Engine, chat: &SessionId, files: &[Upload]) -> Result<Vec<Attachment>> {
-    if files.len() > MOST_FILES {
+pub(crate) fn check_count(files: usize) -> Result<()> {
+    if files > MOST_FILES {
         return Err(Error::invalid("files", format!("A message takes at most {MOST_FILES} files.")));
     }
+    Ok(())
+}
+
+pub(crate) fn give_to(engine: &Engine, chat: &SessionId, files: &[Upload]) -> Result<Vec<Attachment>> {
+    check_count(files.len())?;
     let give = |file: &Upload| {
         let name = text::required_line("files", "A file’s name", &file.name)?;
         let size = engine.store.give_upload(chat, &file.id, &name)?;

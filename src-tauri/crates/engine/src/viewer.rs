@@ -14,7 +14,7 @@ use sconce_model::session::{Session, SessionStatus};
 use sconce_model::ticket::Ticket;
 use sconce_store::Index;
 
-use crate::views::{Activity, ChatBrief, ChatRow, PersonRef, ProjectRow, TicketView};
+use crate::views::{Activity, ChatBrief, ChatRow, PersonRef, ProjectRow, TicketView, count};
 use crate::{Engine, access, dependencies, prompts, spending};
 
 pub(crate) struct Viewer<'a> {
@@ -31,11 +31,6 @@ impl Engine {
     pub(crate) fn shown_path(&self, path: &Path) -> String {
         sconce_model::folder::for_display(path, self.config.home.as_deref())
     }
-}
-
-/// Archived chats and the child sessions of Wick's sub-agents stay out of lists and counts.
-pub(crate) fn is_listed(session: &Session) -> bool {
-    !session.archived && !session.is_child()
 }
 
 pub(crate) fn is_protected(index: &Index, id: &ProjectId, project: &Project) -> bool {
@@ -78,26 +73,12 @@ impl Viewer<'_> {
         self.index.settings.person(self.actor.person()?)?.pinned_project.as_ref()
     }
 
-    pub fn chat_counts(&self) -> HashMap<&ProjectId, u32> {
-        let mut counts = HashMap::new();
-        let listed = self.index.sessions().filter(|(_, session)| is_listed(session));
-        for project in listed.filter_map(|(_, session)| session.project_id.as_ref()) {
-            *counts.entry(project).or_default() += 1;
-        }
-        counts
-    }
-
-    pub fn project_row(
-        &self,
-        id: &ProjectId,
-        project: &Project,
-        counts: &HashMap<&ProjectId, u32>,
-    ) -> ProjectRow {
+    pub fn project_row(&self, id: &ProjectId, project: &Project) -> ProjectRow {
         ProjectRow {
             id: id.clone(),
             name: project.shown_name().to_owned(),
             icon: project.shown_icon().to_owned(),
-            chats: counts.get(id).copied().unwrap_or(0),
+            chats: count(self.index.chat_count(id)),
             pinned: self.pinned_project() == Some(id),
             protected: is_protected(&self.index, id, project),
             tickets_enabled: project.ticket.enabled,

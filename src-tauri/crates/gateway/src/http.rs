@@ -37,15 +37,25 @@ pub(crate) fn retry_after(headers: &HeaderMap, now: Time) -> Option<Time> {
 
 /// A request's JSON. `null` is as good as a key left out.
 pub(crate) async fn json_body(request: Request) -> Result<Value, (StatusCode, String)> {
+    json_body_within(request, LARGEST_REQUEST).await
+}
+
+pub(crate) async fn json_body_within(
+    request: Request,
+    largest: usize,
+) -> Result<Value, (StatusCode, String)> {
     let refuse = |cause: String| (StatusCode::BAD_REQUEST, cause);
     let (mut chunks, mut bytes) = (request.into_body().into_data_stream(), Vec::new());
     while let Some(chunk) = chunks.next().await {
         bytes.extend(chunk.map_err(|_| refuse("The body was cut short.".to_owned()))?);
-        if bytes.len() > LARGEST_REQUEST {
+        if bytes.len() > largest {
             // Hanging up on a client that is still sending would cost it the answer.
             let discard = async move { while let Some(Ok(_)) = chunks.next().await {} };
             tokio::spawn(tokio::time::timeout(Duration::from_secs(10), discard));
-            return Err((StatusCode::PAYLOAD_TOO_LARGE, "The request is larger than 2 MiB.".to_owned()));
+            return Err((
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("The request is larger than {} MiB.", largest >> 20),
+            ));
         }
     }
     let text = str::from_utf8(&bytes).map_err(|error| refuse(format!("The body is not UTF-8: {error}.")))?;

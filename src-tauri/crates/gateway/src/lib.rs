@@ -1,10 +1,13 @@
 //! How other programs reach Sconce. It translates, and holds no rules.
 
+pub mod channels;
 pub mod commands;
 mod guard;
+mod hits;
 pub mod host;
 mod http;
 pub mod mcp;
+mod openai;
 mod requests;
 mod rest;
 mod server;

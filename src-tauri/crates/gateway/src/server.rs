@@ -15,7 +15,7 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::{commands, guard, mcp, rest, webhooks};
+use crate::{channels, commands, guard, mcp, openai, rest, webhooks};
 
 /// Below the ports that systems hand to outgoing connections.
 const LASTING_PORTS: std::ops::Range<u16> = 20_000..30_000;
@@ -60,6 +60,7 @@ impl Server {
 
     /// Starts all that works unasked: the queue, timers, webhooks and channels.
     pub fn start(&self) {
+        channels::start(&self.engine);
         self.engine.start(self.tool_url.clone());
         self.engine.spawn(webhooks::run_couriers(self.engine.clone()));
     }
@@ -107,7 +108,8 @@ async fn open_outer(engine: &Engine, listen: Listen, stop: CancellationToken) ->
         (asked, saved) => bind((host, asked.unwrap_or(saved)).into()).await,
     };
     let url = bound.map(|(listener, address)| {
-        tokio::spawn(serve(listener, rest::router(engine), host.is_loopback(), stop));
+        let router = rest::router(engine).merge(openai::router(engine));
+        tokio::spawn(serve(listener, router, host.is_loopback(), stop));
         format!("http://{address}")
     });
     engine.api().report_address(url.clone());

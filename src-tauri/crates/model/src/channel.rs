@@ -148,6 +148,7 @@ pub enum ChannelCommand {
     Stop,
     New,
     Status,
+    Help,
     /// With a ticket's id, a new ticket's title, or nothing.
     Ticket(String),
 }
@@ -161,6 +162,8 @@ impl ChannelCommand {
             ("stop", _) => Some(Self::Stop),
             ("new", "") => Some(Self::New),
             ("status", "") => Some(Self::Status),
+            // Telegram sends /start when someone first opens the bot.
+            ("help" | "start", "") => Some(Self::Help),
             ("ticket", rest) => Some(Self::Ticket(rest.to_owned())),
             _ => None,
         }

@@ -23,6 +23,7 @@ pub mod pool;
 pub mod project;
 pub mod provider;
 pub mod reply;
+pub mod search;
 pub mod session;
 pub mod settings;
 pub mod spending;

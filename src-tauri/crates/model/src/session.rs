@@ -95,6 +95,12 @@ impl Session {
         self.status != SessionStatus::Idle && !self.pending_input.is_empty()
     }
 
+    /// The project in whose lists and counts it is. Archived chats and the child sessions of Wick's
+    /// sub-agents are in none.
+    pub fn listed_under(&self) -> Option<&ProjectId> {
+        self.project_id.as_ref().filter(|_| !self.archived && !self.is_child())
+    }
+
     pub fn is_child(&self) -> bool {
         self.parent_session_id.is_some()
     }

@@ -21,6 +21,12 @@ pub fn clip(text: &str, longest: usize) -> String {
     format!("{}…", text.graphemes(true).take_while(fits).collect::<String>().trim_end())
 }
 
+/// The start of the grapheme that holds this byte, or the end of the text.
+pub fn grapheme_start(text: &str, byte: usize) -> usize {
+    let starts = text.grapheme_indices(true).map(|(start, _)| start).chain([text.len()]);
+    starts.take_while(|start| *start <= byte).last().unwrap_or(0)
+}
+
 pub fn one_line(text: &str) -> String {
     text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -115,6 +115,16 @@ impl Ticket {
         self.fields.get(key).map_or("", String::as_str)
     }
 
+    /// What search looks in besides the id and the title.
+    pub fn searched_text(&self) -> String {
+        [&self.body]
+            .into_iter()
+            .chain(self.fields.values())
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
     /// Both timers count from here.
     pub fn idle_since(&self) -> Time {
         self.touched_at.unwrap_or(self.updated_at)

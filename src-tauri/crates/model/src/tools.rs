@@ -10,6 +10,7 @@ use specta::Type;
 pub enum AgentTool {
     TicketList,
     TicketMine,
+    TicketSearch,
     TicketGet,
     TicketCreate,
     TicketUpdate,
@@ -19,6 +20,7 @@ pub enum AgentTool {
     TicketSettingsSet,
     SessionUntracked,
     NotesList,
+    NotesSearch,
     NotesAdd,
     NotesUpdate,
     NotesCheck,
@@ -45,7 +47,7 @@ impl ToolSwitches {
     pub fn allows(&self, tool: AgentTool) -> bool {
         use AgentTool::*;
         let granted = match tool {
-            NotesList | NotesAdd | NotesUpdate | NotesCheck | NotesDelete => self.notes,
+            NotesList | NotesSearch | NotesAdd | NotesUpdate | NotesCheck | NotesDelete => self.notes,
             _ => self.tickets,
         };
         granted && !self.off.contains(&tool)

@@ -16,6 +16,10 @@ use crate::{os, transcript};
 /// The log's records are dropped when it grows past this, and at each start and close.
 const CHECKPOINT_BYTES: u64 = 4 * 1024 * 1024;
 
+const FILES_A_BATCH: usize = 500;
+
+type Progress<'a> = &'a dyn Fn(usize, usize);
+
 pub(crate) struct Writer {
     root: PathBuf,
     log: Log,
@@ -36,7 +40,7 @@ impl Writer {
     }
 
     pub fn commit(&mut self, actor: &Actor, draft: Draft) -> Result<()> {
-        let Draft { at, edits, removed, turns } = draft;
+        let Draft { at, edits, removed, turns, progress } = draft;
         let change = Change { number: self.log.next_number(), at, actor: actor.clone(), edits, removed };
         let mut appended: Vec<(Appender, u64)> = Vec::new();
         let prepared = (turns.iter())
@@ -47,7 +51,7 @@ impl Writer {
                 appended.push((file, length));
                 result
             })
-            .and_then(|()| self.log_and_stage(&change));
+            .and_then(|()| self.log_and_stage(&change, &*progress));
         if prepared.is_err() {
             // What was refused must not show in a transcript as if it had been sent.
             appended.iter_mut().rev().for_each(|(file, length)| warn(file.cut_to(*length)));
@@ -66,11 +70,11 @@ impl Writer {
     }
 
     /// False where there is nothing to log.
-    fn log_and_stage(&mut self, change: &Change) -> Result<bool> {
+    fn log_and_stage(&mut self, change: &Change, progress: Progress) -> Result<bool> {
         if change.edits.is_empty() {
             return Ok(false);
         }
-        let staged = self.log.append(change).and_then(|()| self.stage(change, change.edits.iter()));
+        let staged = self.log.append(change).and_then(|()| self.stage(change, change.edits.iter(), progress));
         if staged.is_err() {
             self.unstage(change);
             warn(self.log.retract());
@@ -86,17 +90,32 @@ impl Writer {
             |edit: &&Edit| files::read(&edit.key.path(&self.root)).is_ok_and(|text| text == edit.before);
         let remaining: Vec<_> = change.edits.iter().filter(untouched).collect();
         self.unstage(change);
-        self.stage(change, remaining.iter().copied())?;
+        self.stage(change, remaining.iter().copied(), &|_, _| {})?;
         self.swap_in(change, remaining.into_iter())?;
         let keys = change.edits.iter().map(|edit| edit.key.clone()).collect();
         self.finished();
         Ok(keys)
     }
 
-    fn stage<'a>(&self, change: &Change, edits: impl Iterator<Item = &'a Edit>) -> Result<()> {
-        edits.filter_map(|edit| Some((&edit.key, edit.after.as_ref()?))).try_for_each(|(key, text)| {
-            files::write_synced(&files::staged_path(&key.path(&self.root), change.number), text)
-        })
+    fn stage<'a>(
+        &self,
+        change: &Change,
+        edits: impl Iterator<Item = &'a Edit>,
+        progress: Progress,
+    ) -> Result<()> {
+        let texts: Vec<_> = edits.filter_map(|edit| Some((&edit.key, edit.after.as_ref()?))).collect();
+        for (batch, done) in texts.chunks(FILES_A_BATCH).zip((0..).step_by(FILES_A_BATCH)) {
+            progress(done, texts.len());
+            let (mut staged, mut grown) = (Vec::new(), BTreeSet::new());
+            for (key, text) in batch {
+                let path = files::staged_path(&key.path(&self.root), change.number);
+                grown.extend(files::create_folder_unsynced(files::parent(&path))?);
+                staged.push(files::write(&path, text).map(|_| path)?);
+            }
+            files::sync_all(&staged, os::sync_file)?;
+            files::sync_all(&Vec::from_iter(grown), os::sync_folder)?;
+        }
+        Ok(())
     }
 
     fn unstage(&self, change: &Change) {
@@ -117,7 +136,7 @@ impl Writer {
             }
             folders.insert(files::parent(&path).to_owned());
         }
-        folders.iter().try_for_each(|folder| files::sync_folder(folder))?;
+        files::sync_all(&Vec::from_iter(folders), os::sync_folder)?;
         // With its record gone, a folder that will not go is only clutter.
         for record in change.removed.iter().map(|key| key.path(&self.root)).filter(|path| !path.exists()) {
             warn(files::remove_folder(files::parent(&record)));

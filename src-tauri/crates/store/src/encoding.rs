@@ -16,6 +16,12 @@ pub(crate) fn parse(text: &str) -> Result<Value, String> {
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    // Most files hold nothing that is "not set", and need no second form.
+    if !(text.contains("null") || text.contains("\"\""))
+        && let Ok(record) = serde_json::from_str(text)
+    {
+        return Ok(record);
+    }
     let mut value = parse(text)?;
     drop_unset(&mut value);
     // Wick writes an empty list as `null`.

@@ -64,13 +64,36 @@ pub(crate) fn parent(path: &Path) -> &Path {
 
 /// Each new folder is synced into its parent, so that a synced file in it can be found again.
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {
-    let new: Vec<_> = folder.ancestors().take_while(|ancestor| !ancestor.exists()).collect();
-    fs::create_dir_all(folder).at("create", folder)?;
-    new.into_iter().filter_map(Path::parent).try_for_each(sync_folder)
+    create_folder_unsynced(folder)?.iter().try_for_each(|grown| sync_folder(grown))
+}
+
+/// Gives the folders that have gained an entry.
+pub(crate) fn create_folder_unsynced(folder: &Path) -> Result<Vec<PathBuf>> {
+    let new = folder.ancestors().take_while(|ancestor| !ancestor.exists());
+    let grown: Vec<_> = new.filter_map(Path::parent).map(Path::to_owned).collect();
+    if !grown.is_empty() {
+        fs::create_dir_all(folder).at("create", folder)?;
+    }
+    Ok(grown)
 }
 
 pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
     if_present(os::sync_folder(folder)).at("save", folder).map(drop)
+}
+
+/// The disk takes many syncs at once far faster than one after another.
+pub(crate) fn sync_all(paths: &[PathBuf], sync: fn(&Path) -> io::Result<()>) -> Result<()> {
+    let each = |paths: &[PathBuf]| {
+        paths.iter().try_for_each(|path| if_present(sync(path)).at("save", path).map(drop))
+    };
+    if paths.len() <= 4 {
+        return each(paths);
+    }
+    std::thread::scope(|scope| {
+        let threads: Vec<_> =
+            paths.chunks(paths.len().div_ceil(8)).map(|paths| scope.spawn(move || each(paths))).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().expect("syncing does not panic"))
+    })
 }
 
 pub(crate) fn remove_file(path: &Path) -> Result<()> {
@@ -89,8 +112,12 @@ pub(crate) fn staged_path(path: &Path, change: u64) -> PathBuf {
 
 pub(crate) fn write_synced(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     create_folder(parent(path))?;
+    write(path, content)?.sync_all().at("write", path)
+}
+
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<File> {
     let mut file = File::create(path).at("create", path)?;
-    file.write_all(content.as_ref()).and_then(|()| file.sync_all()).at("write", path)
+    file.write_all(content.as_ref()).at("write", path).map(|()| file)
 }
 
 /// For a file outside the change log.

@@ -9,7 +9,7 @@ use sconce_model::ids::TicketKey;
 use sconce_model::note::NoteScope;
 use serde::de::DeserializeOwned;
 
-use crate::files::{self, Appender, At};
+use crate::files::{self, Appender};
 use crate::key::{self, Key};
 use crate::lines::Lines;
 use crate::log::Change;
@@ -54,10 +54,9 @@ impl HistoryReader {
 
     pub fn sync(&mut self) -> Result<()> {
         self.write()?;
-        for path in &self.unsynced {
-            files::if_present(os::sync_file(path)).at("save", path)?;
-            files::sync_folder(files::parent(path))?;
-        }
+        let paths: Vec<_> = self.unsynced.iter().cloned().collect();
+        let folders: Vec<_> = paths.iter().map(|path| files::parent(path).to_owned()).collect();
+        files::sync_all(&paths, os::sync_file).and_then(|()| files::sync_all(&folders, os::sync_folder))?;
         self.unsynced.clear();
         Ok(())
     }

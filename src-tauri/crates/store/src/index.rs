@@ -1,8 +1,11 @@
-//! Every record, in memory. [`Index::load`] is the one way in.
+//! Every record, in memory, and the questions that it answers.
+
+mod loading;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use sconce_model::Result;
 use sconce_model::channel::ChannelState;
@@ -16,10 +19,9 @@ use sconce_model::spending::{Day, DaySpent};
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use sconce_model::token::Tokens;
-use serde::de::DeserializeOwned;
 
+use crate::files;
 use crate::key::{self, Key};
-use crate::{encoding, files};
 
 #[derive(Default)]
 pub struct Index {
@@ -34,20 +36,34 @@ pub struct Index {
     pub presets: BTreeMap<PresetName, String>,
     pub projects: BTreeMap<ProjectId, Project>,
     boards: HashMap<ProjectId, Board>,
-    notes: HashMap<NoteScope, BTreeMap<NoteId, Note>>,
-    sessions: HashMap<SessionId, Session>,
+    // Records are boxed, since maps keep much spare room.
+    notes: HashMap<NoteScope, BTreeMap<NoteId, Box<Note>>>,
+    sessions: HashMap<SessionId, Box<Chat>>,
     sessions_by_activity: BTreeSet<(Time, SessionId)>,
     /// Those that are unattended or want attention.
     flagged: BTreeSet<SessionId>,
-    listed_in: HashMap<SessionId, BTreeSet<TicketKey>>,
-    agents: HashMap<SessionId, SessionAgents>,
+    listed_in: HashMap<SessionId, Vec<TicketKey>>,
+    rosters: HashMap<ProjectId, Roster>,
     /// Files that could not be read, and why.
     pub problems: BTreeMap<PathBuf, String>,
 }
 
+struct Chat {
+    session: Session,
+    /// Read at first use: few are ever needed, and they would be a third of the files at start-up.
+    agents: OnceLock<SessionAgents>,
+}
+
+/// A project's listed chats.
+#[derive(Default)]
+struct Roster {
+    count: usize,
+    untracked: BTreeSet<(Time, SessionId)>,
+}
+
 #[derive(Default)]
 struct Board {
-    tickets: HashMap<TicketId, Ticket>,
+    tickets: HashMap<TicketId, Box<Ticket>>,
     by_status: BTreeMap<String, BTreeSet<(Time, TicketId)>>,
     by_creation: BTreeSet<(Time, TicketId)>,
     /// By blocker, the tickets that name it.
@@ -55,84 +71,6 @@ struct Board {
 }
 
 impl Index {
-    pub(crate) fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), ..Self::default() }
-    }
-
-    /// A file that cannot be read becomes a problem, and its record is left out.
-    pub(crate) fn load(&mut self, key: &Key, text: Result<Option<String>>) {
-        let path = key.path(&self.root);
-        self.problems.remove(&path);
-        let (text, mut problem) = match text {
-            Ok(text) => (text, None),
-            Err(error) => (None, Some(error.message)),
-        };
-        fn decode<T: DeserializeOwned>(text: Option<String>, problem: &mut Option<String>) -> Option<T> {
-            encoding::decode(&text?).map_err(|cause| *problem = Some(cause)).ok()
-        }
-        match key {
-            // Losing the settings would lose the owner, so the last good ones stay.
-            Key::Settings => {
-                self.settings = decode(text, &mut problem).unwrap_or_else(|| self.settings.clone());
-            }
-            Key::Secrets => self.secrets = decode(text, &mut problem).unwrap_or_default(),
-            Key::Tokens => self.tokens = decode(text, &mut problem).unwrap_or_default(),
-            Key::Delivery(number) => set(&mut self.outbox, number, decode(text, &mut problem)),
-            Key::Channel(id) => set(&mut self.channels, id, decode(text, &mut problem)),
-            Key::Spending(id, day) => {
-                set(&mut self.spending, &(id.clone(), *day), decode(text, &mut problem))
-            }
-            Key::Preset(name) => set(&mut self.presets, name, text.as_deref().map(encoding::decode_preset)),
-            Key::Project(id) => set(&mut self.projects, id, decode(text, &mut problem)),
-            Key::Ticket(key) => self.set_ticket(key, decode(text, &mut problem)),
-            Key::Session(id) => self.set_session(id, decode(text, &mut problem)),
-            Key::Agents(id) => {
-                self.agents.remove(id);
-                self.agents.extend(decode(text, &mut problem).map(|agents| (id.clone(), agents)));
-            }
-            Key::Note(scope, id) => {
-                set(self.notes.entry(scope.clone()).or_default(), id, decode(text, &mut problem))
-            }
-        }
-        self.problems.extend(problem.map(|cause| (path, cause)));
-    }
-
-    fn set_ticket(&mut self, key: &TicketKey, ticket: Option<Ticket>) {
-        let board = self.boards.entry(key.project.clone()).or_default();
-        if let Some(old) = board.tickets.remove(&key.id) {
-            board.by_status.entry(old.status).or_default().remove(&(old.updated_at, key.id.clone()));
-            board.by_creation.remove(&(old.created_at, key.id.clone()));
-            for blocker in old.blocked_by {
-                board.dependents.entry(blocker).or_default().remove(&key.id);
-            }
-            for session in old.sessions {
-                self.listed_in.entry(session).or_default().remove(key);
-            }
-        }
-        let Some(ticket) = ticket else { return };
-        board.by_status.entry(ticket.status.clone()).or_default().insert((ticket.updated_at, key.id.clone()));
-        board.by_creation.insert((ticket.created_at, key.id.clone()));
-        for blocker in &ticket.blocked_by {
-            board.dependents.entry(blocker.clone()).or_default().insert(key.id.clone());
-        }
-        for session in &ticket.sessions {
-            self.listed_in.entry(session.clone()).or_default().insert(key.clone());
-        }
-        board.tickets.insert(key.id.clone(), ticket);
-    }
-
-    fn set_session(&mut self, id: &SessionId, session: Option<Session>) {
-        if let Some(old) = self.sessions.remove(id) {
-            self.sessions_by_activity.remove(&(old.last_active, id.clone()));
-        }
-        self.flagged.remove(id);
-        let Some(session) = session else { return };
-        self.flagged
-            .extend((session.unattended.is_some() || session.attention.is_some()).then(|| id.clone()));
-        self.sessions_by_activity.insert((session.last_active, id.clone()));
-        self.sessions.insert(id.clone(), session);
-    }
-
     /// The other records in this one's folder.
     pub(crate) fn keys_under(&self, key: &Key) -> Vec<Key> {
         let notes = |scope: NoteScope| -> Vec<Key> {
@@ -148,6 +86,16 @@ impl Index {
                 [notes(NoteScope::Session(id.clone())), vec![Key::Agents(id.clone())]].concat()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// For a ticket, a chat or a note.
+    pub(crate) fn holds(&self, key: &Key) -> bool {
+        match key {
+            Key::Ticket(key) => self.find_ticket(key).is_some(),
+            Key::Session(id) => self.sessions.contains_key(id),
+            Key::Note(scope, id) => self.find_note(scope, id).is_some(),
+            _ => false,
         }
     }
 
@@ -178,7 +126,7 @@ impl Index {
     }
 
     pub fn find_ticket(&self, key: &TicketKey) -> Option<&Ticket> {
-        self.boards.get(&key.project)?.tickets.get(&key.id)
+        self.boards.get(&key.project)?.tickets.get(&key.id).map(Box::as_ref)
     }
 
     pub fn ticket(&self, key: &TicketKey) -> Result<&Ticket> {
@@ -202,7 +150,7 @@ impl Index {
         let (end, project) = (last.map_or(Unbounded, Excluded), project.clone());
         let board = self.boards.get(&project).map(|board| (board, board.by_creation.range((Unbounded, end))));
         let tickets =
-            board.into_iter().flat_map(|(board, ids)| ids.rev().map(|(_, id)| (id, &board.tickets[id])));
+            board.into_iter().flat_map(|(board, ids)| ids.rev().map(|(_, id)| (id, &*board.tickets[id])));
         tickets.map(move |(id, ticket)| (TicketKey { project: project.clone(), id: id.clone() }, ticket))
     }
 
@@ -213,7 +161,7 @@ impl Index {
         status: &str,
     ) -> impl Iterator<Item = (&'a TicketId, &'a Ticket)> + use<'a> {
         let column = self.boards.get(project).and_then(|board| Some((board, board.by_status.get(status)?)));
-        column.into_iter().flat_map(|(board, ids)| ids.iter().rev().map(|(_, id)| (id, &board.tickets[id])))
+        column.into_iter().flat_map(|(board, ids)| ids.iter().rev().map(|(_, id)| (id, &*board.tickets[id])))
     }
 
     /// Each status that a ticket holds, and how many do.
@@ -245,11 +193,11 @@ impl Index {
 
     /// The chats that are unattended or want attention.
     pub fn flagged_sessions(&self) -> impl Iterator<Item = (&SessionId, &Session)> {
-        self.flagged.iter().map(|id| (id, &self.sessions[id]))
+        self.flagged.iter().map(|id| (id, &self.sessions[id].session))
     }
 
     pub fn find_session(&self, id: &SessionId) -> Option<&Session> {
-        self.sessions.get(id)
+        self.sessions.get(id).map(|chat| &chat.session)
     }
 
     pub fn session(&self, id: &SessionId) -> Result<&Session> {
@@ -258,11 +206,32 @@ impl Index {
 
     /// The most recently active first.
     pub fn sessions(&self) -> impl Iterator<Item = (&SessionId, &Session)> {
-        self.sessions_by_activity.iter().rev().map(|(_, id)| (id, &self.sessions[id]))
+        self.sessions_by_activity.iter().rev().map(|(_, id)| (id, &self.sessions[id].session))
     }
 
     pub fn agent(&self, id: &SessionId) -> Option<&SessionAgent> {
-        self.agents.get(id)?.active(self.sessions.get(id)?)
+        let chat = self.sessions.get(id)?;
+        let read =
+            || files::read_json(&Key::Agents(id.clone()).path(&self.root)).ok().flatten().unwrap_or_default();
+        chat.agents.get_or_init(read).active(&chat.session)
+    }
+
+    /// Archived chats and Wick's child sessions are not counted.
+    pub fn chat_count(&self, project: &ProjectId) -> usize {
+        self.rosters.get(project).map_or(0, |roster| roster.count)
+    }
+
+    pub fn untracked_count(&self, project: &ProjectId) -> usize {
+        self.rosters.get(project).map_or(0, |roster| roster.untracked.len())
+    }
+
+    /// A project's listed chats that are on no ticket, the most recently active first.
+    pub fn untracked<'a>(
+        &'a self,
+        project: &ProjectId,
+    ) -> impl Iterator<Item = (&'a SessionId, &'a Session)> + use<'a> {
+        let ids = self.rosters.get(project).into_iter().flat_map(|roster| roster.untracked.iter().rev());
+        ids.map(|(_, id)| (id, &self.sessions[id].session))
     }
 
     /// `None` also where the chat names a project that is gone.
@@ -277,14 +246,15 @@ impl Index {
 
     /// The one ticket that a chat is on: of those in its project that list it, its hint or the newest.
     pub fn ticket_of(&self, id: &SessionId) -> Option<&TicketKey> {
-        let session = self.sessions.get(id)?;
+        let session = self.find_session(id)?;
         let (project, _) = self.project_of(session)?;
-        self.tickets_listing(id).filter(|key| key.project == *project).max_by_key(|key| {
-            (
-                Some(&key.id) == session.ticket_id.as_ref(),
-                self.find_ticket(key).map(|ticket| ticket.created_at),
-            )
-        })
+        let rank = |key: &TicketKey| {
+            let created_at = self.find_ticket(key).map(|ticket| ticket.created_at);
+            (Some(&key.id) == session.ticket_id.as_ref(), created_at, key.id.clone())
+        };
+        self.tickets_listing(id)
+            .filter(|key| key.project == *project)
+            .max_by(|one, other| rank(one).cmp(&rank(other)))
     }
 
     /// The chats that are on a ticket, in attach order.
@@ -301,21 +271,24 @@ impl Index {
     }
 
     pub fn notes<'a>(&'a self, scope: &NoteScope) -> impl Iterator<Item = (&'a NoteId, &'a Note)> + use<'a> {
-        self.notes.get(scope).into_iter().flatten()
+        self.notes.get(scope).into_iter().flatten().map(|(id, note)| (id, &**note))
+    }
+
+    pub fn find_note(&self, scope: &NoteScope, id: &NoteId) -> Option<&Note> {
+        self.notes.get(scope)?.get(id).map(Box::as_ref)
     }
 
     pub fn note_counts(&self, scope: &NoteScope) -> NoteCounts {
         NoteCounts::of(self.notes(scope).map(|(_, note)| note))
     }
 
-    pub fn all_notes(&self) -> impl Iterator<Item = (&NoteScope, &NoteId, &Note)> {
-        self.notes.iter().flat_map(|(scope, notes)| notes.iter().map(move |(id, note)| (scope, id, note)))
+    /// How many tickets, chats and notes there are.
+    pub fn searchable(&self) -> usize {
+        let tickets: usize = self.boards.values().map(|board| board.tickets.len()).sum();
+        tickets + self.sessions.len() + self.notes.values().map(BTreeMap::len).sum::<usize>()
     }
-}
 
-fn set<K: Ord + Clone, V>(map: &mut BTreeMap<K, V>, key: &K, value: Option<V>) {
-    match value {
-        Some(value) => map.insert(key.clone(), value),
-        None => map.remove(key),
-    };
+    pub fn all_notes(&self) -> impl Iterator<Item = (&NoteScope, &NoteId, &Note)> {
+        self.notes.iter().flat_map(|(scope, notes)| notes.iter().map(move |(id, note)| (scope, id, &**note)))
+    }
 }

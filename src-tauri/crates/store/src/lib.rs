@@ -1,5 +1,6 @@
 //! The data folder. Files are the truth, and the index answers every read.
 
+mod backup;
 mod commit;
 mod copy;
 mod encoding;
@@ -14,26 +15,31 @@ mod log;
 mod memos;
 mod migration;
 mod os;
+mod search;
 mod transcript;
 mod tx;
 mod uploads;
+mod watch;
 mod wick;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
 use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::settings::{FORMAT_VERSION, Settings};
 use sconce_model::time::Time;
 use sconce_model::{Error, ErrorCode, Result};
 
+pub use crate::backup::{BackupReport, restore};
 use crate::commit::Writer;
 use crate::files::At;
 pub use crate::index::Index;
 pub use crate::instance::{Holder, Instance};
 pub use crate::key::{Key, Record};
+pub use crate::os::watch_budget;
+pub use crate::search::{Found, Shelf};
 pub use crate::transcript::{Conversation, Inflight, UnfinishedReply};
 pub use crate::tx::Tx;
 pub use crate::wick::{WickImport, WickSource};
@@ -44,6 +50,10 @@ pub struct Store {
     /// `None` once closed.
     writer: Mutex<Option<Writer>>,
     folder_lock: File,
+    search: search::Cache,
+    watching: Mutex<Option<watch::Watching>>,
+    /// Records that were found changed by something else, until the engine takes note.
+    edited_outside: Mutex<Vec<Key>>,
     /// Apart from the writer, so that typing never holds up a change. False once closed.
     memos_open: Mutex<bool>,
 }
@@ -70,6 +80,9 @@ impl Store {
             index: index.into(),
             writer: Some(writer).into(),
             folder_lock,
+            search: search::Cache::default(),
+            watching: Mutex::default(),
+            edited_outside: Mutex::default(),
             memos_open: true.into(),
         };
         files::remove_folder(&store.scratch_folder())?;
@@ -79,6 +92,8 @@ impl Store {
     /// Later writes are refused, and another process may open the folder.
     pub fn close(&self) {
         *self.memos_open.lock() = false;
+        self.search.close();
+        *self.watching.lock() = None;
         if let Some(mut writer) = self.writer.lock().take() {
             writer.checkpoint();
             commit::warn(Instance::withdraw(&self.root));
@@ -104,46 +119,69 @@ impl Store {
             let mut tx = Tx::new(self, now());
             let value = change(&mut tx);
             // Whatever the outcome, the index learns of hand edits in the files that were read.
-            tx.files_read().for_each(|(key, text)| self.index.write().load(key, Ok(text.clone())));
+            let found = self.load(tx.files_read().map(|(key, text)| (key, Ok(text.clone()))));
+            self.edited_outside.lock().extend(found);
             let (value, draft) = (value?, tx.into_draft());
             let mut keys: Vec<_> = draft.edits.iter().map(|edit| edit.key.clone()).collect();
             keys.extend(draft.removed.iter().flat_map(|folder| self.index().keys_under(folder)));
-            let transcripts = draft.turns.iter().map(|(session, _)| session.clone()).collect();
+            let transcripts: Vec<_> = draft.turns.iter().map(|(session, _)| session.clone()).collect();
             let removed = draft.removed.clone();
             let committed = writer.commit(actor, draft);
             for key in removed.iter().filter(|_| committed.is_ok()) {
                 commit::warn(self.forget_memos_about(key));
             }
             self.reload_locked(&keys);
+            self.search.mark(transcripts.iter().cloned().map(Key::Session));
             committed.map(|()| Written { value, keys, transcripts })
         })
     }
 
     /// Reads these files again, in case they were edited by hand.
     pub fn reload(&self, keys: &[Key]) {
-        let _no_writes = self.writer.lock();
-        self.reload_locked(keys);
+        let writer = self.writer.lock();
+        let found = writer.as_ref().map(|_| self.reload_locked(keys));
+        self.edited_outside.lock().extend(found.into_iter().flatten());
+        MutexGuard::unlock_fair(writer);
+    }
+
+    pub fn take_outside_edits(&self) -> Vec<Key> {
+        std::mem::take(&mut self.edited_outside.lock())
     }
 
     pub fn reload_everything(&self) -> Result<()> {
         self.with_writer(|_| {
-            let index = load::everything(&self.root)?;
+            let mut index = load::everything(&self.root)?;
+            for key in index.sessions().map(|(id, _)| Key::Agents(id.clone())).collect::<Vec<_>>() {
+                index.load(&key, files::read(&key.path(&self.root)));
+            }
             *self.index.write() = index;
+            self.search.mark_everything();
             Ok(())
         })
     }
 
-    fn reload_locked(&self, keys: &[Key]) {
+    fn reload_locked(&self, keys: &[Key]) -> Vec<Key> {
         let texts: Vec<_> = keys.iter().map(|key| files::read(&key.path(&self.root))).collect();
+        self.load(keys.iter().zip(texts))
+    }
+
+    /// Gives the records that differ from what the index held.
+    fn load<'k>(&self, texts: impl Iterator<Item = (&'k Key, Result<Option<String>>)>) -> Vec<Key> {
         let mut index = self.index.write();
-        keys.iter().zip(texts).for_each(|(key, text)| index.load(key, text));
+        let changed: Vec<_> =
+            texts.filter_map(|(key, text)| index.load(key, text).then(|| key.clone())).collect();
+        self.search.mark(changed.iter().cloned());
+        changed
     }
 
     fn with_writer<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
         let mut writer = self.writer.lock();
         let writer = writer.as_mut().ok_or_else(closed)?;
         let finished = writer.finish_earlier()?;
-        self.reload_locked(&finished);
+        if !finished.is_empty() {
+            let found = self.reload_locked(&finished);
+            self.edited_outside.lock().extend(found);
+        }
         work(writer)
     }
 

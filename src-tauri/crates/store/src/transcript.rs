@@ -20,7 +20,7 @@ const LARGE_PAYLOAD: usize = 10 * 1024;
 /// How much of a large payload the index keeps, which is more than a row ever shows unasked.
 const HEAD_CHARACTERS: usize = 4100;
 
-fn conversation_path(root: &Path, session: &SessionId) -> PathBuf {
+pub(crate) fn conversation_path(root: &Path, session: &SessionId) -> PathBuf {
     key::session_folder(root, session).join("conversation.jsonl")
 }
 

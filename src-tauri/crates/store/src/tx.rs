@@ -20,6 +20,7 @@ pub struct Tx<'a> {
     files: BTreeMap<Key, Edit>,
     removed: Vec<Key>,
     turns: Vec<(SessionId, Turn)>,
+    progress: Box<dyn Fn(usize, usize)>,
 }
 
 pub(crate) struct Draft {
@@ -27,20 +28,33 @@ pub(crate) struct Draft {
     pub edits: Vec<Edit>,
     pub removed: Vec<Key>,
     pub turns: Vec<(SessionId, Turn)>,
+    pub progress: Box<dyn Fn(usize, usize)>,
 }
 
 impl<'a> Tx<'a> {
     pub(crate) fn new(store: &'a Store, now: Time) -> Self {
-        Self { store, now, files: BTreeMap::new(), removed: Vec::new(), turns: Vec::new() }
+        Self {
+            store,
+            now,
+            files: BTreeMap::new(),
+            removed: Vec::new(),
+            turns: Vec::new(),
+            progress: Box::new(|_, _| {}),
+        }
     }
 
     pub(crate) fn into_draft(self) -> Draft {
         let edits = self.files.into_values().filter(|edit| edit.before != edit.after).collect();
-        Draft { at: self.now, edits, removed: self.removed, turns: self.turns }
+        Draft { at: self.now, edits, removed: self.removed, turns: self.turns, progress: self.progress }
     }
 
     pub(crate) fn files_read(&self) -> impl Iterator<Item = (&Key, &Option<String>)> {
         self.files.values().map(|edit| (&edit.key, &edit.before))
+    }
+
+    /// For a large change: `report` gets the files that are written so far, and their total.
+    pub fn report_progress(&mut self, report: impl Fn(usize, usize) + 'static) {
+        self.progress = Box::new(report);
     }
 
     pub fn now(&self) -> Time {

@@ -1,9 +1,12 @@
 <script lang="ts">
   import CircleCheck from '@lucide/svelte/icons/circle-check';
   import Plus from '@lucide/svelte/icons/plus';
+  import Zap from '@lucide/svelte/icons/zap';
   import { tick } from 'svelte';
   import { drag, type Dragged } from '../../app/drag';
   import PagedList from '../../app/PagedList.svelte';
+  import { hrefOf } from '../../app/router.svelte';
+  import { useShared } from '../../app/shared.svelte';
   import { commands } from '../../bindings';
   import type { BoardColumn, ProjectView, TicketBrief } from '../../bindings';
   import { Badge, IconButton, Spinner } from '../../components';
@@ -26,6 +29,7 @@
 
   let { project, column, selected = $bindable() }: Props = $props();
   const board = useBoard();
+  const { overview } = useShared();
   const status = $derived(column.key);
   let list = $state<Lane>();
   let quickAdd = $state<QuickAdd>();
@@ -73,6 +77,17 @@
       >
         <CircleCheck size={14} />
       </span>
+    {:else if status === project.board.autopilot.status}
+      {const running = $derived(overview.value?.automation === 'running')}
+      <a
+        class="autopilot"
+        href={hrefOf({ page: 'project-settings', id: project.id, section: 'tickets' })}
+        {@attach tooltip('Each ready ticket in this column gets a chat')}
+      >
+        <Badge icon={Zap} tone={running ? 'accent' : 'neutral'}>
+          {running ? 'autopilot' : 'autopilot paused'}
+        </Badge>
+      </a>
     {/if}
   {/snippet}
   {#snippet actions()}
@@ -101,7 +116,13 @@
       bind:this={list}
       label="Tickets in {column.label}"
       fetch={(slice) =>
-        commands.boardCards(board.project, status, assigneeQuery(board.filters.assignee), slice)}
+        commands.boardCards(
+          board.project,
+          status,
+          assigneeQuery(board.filters.assignee),
+          slice,
+          null,
+        )}
       concerns={ticketsAndChatsOf(() => board.project)}
       key={(card) => card.key.id}
       adjust={(slots) => columnAfter(slots, status, board.moves)}
@@ -120,6 +141,11 @@
   .finished {
     display: flex;
     color: var(--ok);
+  }
+  .autopilot {
+    display: flex;
+    flex: none;
+    border-radius: 9px;
   }
   .unknown {
     padding: 0 2px 8px;

@@ -28,7 +28,7 @@ export class BoardState {
     this.project = project;
     this.filters = new Filters(project, () => people.value);
     this.view = new Live(
-      () => commands.boardGet(project, assigneeQuery(this.filters.assignee)),
+      () => commands.boardGet(project, assigneeQuery(this.filters.assignee), null),
       ticketsAndChatsOf(() => project),
     );
     this.cursor = new Cursor(this.lanes, () => this.shown.map(({ key }) => key));

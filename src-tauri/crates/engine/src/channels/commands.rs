@@ -12,6 +12,12 @@ use super::owner_of;
 use crate::Engine;
 use crate::views::{Activity, ChatView, NewTicket};
 
+const HELP: &str = "Write a message, and an agent answers it. Commands begin with ! or /.
+!stop ends the turn
+!new makes the next message begin a new chat
+!status says what the agent is doing
+!ticket shows this chat’s ticket; with an id or a new title, it puts the chat on one";
+
 pub(super) fn run(
     engine: &Engine,
     channel: &Channel,
@@ -20,12 +26,14 @@ pub(super) fn run(
     command: ChannelCommand,
 ) -> Result<String> {
     let Some(id) = chat else {
-        return Ok("There is no chat here yet. Write a message to begin one.".to_owned());
+        let no_chat = "There is no chat here yet. Write a message to begin one.";
+        return Ok(if command == ChannelCommand::Help { HELP } else { no_chat }.to_owned());
     };
     // Whoever may write to a chat may read its state and stop it, in any project.
     let owner = &owner_of(channel);
     let chat = engine.chats().get(owner, id)?;
     match command {
+        ChannelCommand::Help => Ok(HELP.to_owned()),
         ChannelCommand::Stop if !chat.row.activity.is_under_way() => Ok("Nothing is running.".to_owned()),
         ChannelCommand::Stop => engine.agents().stop(owner, id).map(|()| "Stopped.".to_owned()),
         ChannelCommand::New => engine.write(sender, |tx| {

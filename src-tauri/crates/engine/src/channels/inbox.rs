@@ -24,6 +24,12 @@ pub(super) fn chat_at<'a>(index: &'a Index, channel: &ChannelId, place: &str) ->
         .map(|(id, _)| id)
 }
 
+/// Whether the message addresses the bot, or is in a conversation that did, even before a `new`.
+fn is_for_bot(index: &Index, channel: &ChannelId, incoming: &Incoming) -> bool {
+    let mut links = index.sessions().filter_map(|(_, session)| session.channel_link.as_ref());
+    incoming.may_begin || links.any(|link| link.channel == *channel && link.place == incoming.place)
+}
+
 /// Saves the event and the cursor. False if it was seen before.
 fn account_for(tx: &mut Tx, id: &ChannelId, incoming: &Incoming) -> Result<bool> {
     tx.upsert(id, |state: &mut ChannelState| {
@@ -77,7 +83,30 @@ impl Channels<'_> {
         let index = self.engine.store.index();
         find(&index, id).is_ok_and(|channel| channel.person_behind(&incoming.sender).is_some())
             && !index.channels.get(id).is_some_and(|state| state.has_seen(&incoming.event))
-            && (incoming.may_begin || chat_at(&index, id, &incoming.place).is_some())
+            && is_for_bot(&index, id, incoming)
+    }
+
+    /// Whether this is a stranger's first message, so that their name is worth asking for.
+    pub fn would_knock(&self, id: &ChannelId, incoming: &Incoming) -> bool {
+        let index = self.engine.store.index();
+        incoming.may_begin
+            && find(&index, id).is_ok_and(|channel| channel.person_behind(&incoming.sender).is_none())
+            && !index.channels.get(id).is_some_and(|state| state.has_knocked(&incoming.sender))
+    }
+
+    pub fn is_under_way(&self, chat: &SessionId) -> bool {
+        self.engine.pool.is_under_way(chat)
+    }
+
+    /// In place of [`Self::receive`], where a file could not be had: without it the message may mislead.
+    pub fn refuse(&self, id: &ChannelId, incoming: &Incoming, cause: &str) -> Result<Received> {
+        incoming.files.iter().for_each(|file| log_failure(self.engine.store.discard_upload(&file.id)));
+        let is_new = self.engine.write(&Actor::System, |tx| account_for(tx, id, incoming))?;
+        Ok(if is_new {
+            Received::Answered(format!("{cause} No agent has seen this message."))
+        } else {
+            Received::Ignored
+        })
     }
 
     pub fn keep_file(&self, name: &str, content: &[u8]) -> Result<Upload> {
@@ -87,12 +116,16 @@ impl Channels<'_> {
     /// Once this gives `Ok`, the message and its cursor are on disk together, and a copy is ignored.
     /// After an error nothing is, so the service should be asked for it again.
     pub fn receive(&self, id: &ChannelId, incoming: &Incoming) -> Result<Received> {
-        let (channel, chat) = {
+        let (channel, chat, is_for_bot) = {
             let index = self.engine.store.index();
-            (find(&index, id)?.clone(), chat_at(&index, id, &incoming.place).cloned())
+            (
+                find(&index, id)?.clone(),
+                chat_at(&index, id, &incoming.place).cloned(),
+                is_for_bot(&index, id, incoming),
+            )
         };
         let is_new = || self.engine.write(&Actor::System, |tx| account_for(tx, id, incoming));
-        if !channel.enabled || (!incoming.may_begin && chat.is_none()) {
+        if !channel.enabled || !is_for_bot {
             return incoming.cursor.as_ref().map(|_| is_new()).transpose().map(|_| Received::Ignored);
         }
         let Some(person) = channel.person_behind(&incoming.sender).cloned() else {

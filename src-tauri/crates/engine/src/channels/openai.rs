@@ -2,16 +2,16 @@
 
 use sconce_model::actor::Actor;
 use sconce_model::channel::{Channel, ChannelKind, ChannelLink};
-use sconce_model::ids::{PersonId, SessionId};
+use sconce_model::ids::{PersonId, ProjectId, SessionId};
 use sconce_model::provider::{Provider, promote};
 use sconce_model::session::Session;
 use sconce_model::{Error, ErrorCode, Result, text};
-use sconce_store::Index;
+use sconce_store::{Index, Tx};
 
 use super::inbox::chat_at;
 use super::{Channels, project_of};
-use crate::views::{ApiMessage, ChatEdit, NewChat, Origin};
-use crate::{Answering, access, messages, providers, uploads};
+use crate::views::{ApiMessage, ChatEdit, NewChat, Origin, Upload};
+use crate::{Answering, Engine, access, log_failure, messages, providers, uploads};
 
 fn endpoint_of<'a>(index: &'a Index, person: &PersonId) -> Result<&'a Channel> {
     let is_theirs = |channel: &&Channel| {
@@ -25,94 +25,151 @@ fn endpoint_of<'a>(index: &'a Index, person: &PersonId) -> Result<&'a Channel> {
     })
 }
 
+/// `type` for a default instance, else `type/name`.
+fn model_name(provider: Provider) -> String {
+    if provider.is_built_in() { provider.name } else { provider.key() }
+}
+
 impl Channels<'_> {
-    /// Every enabled provider instance: `type` for a default one, else `type/name`.
+    /// Every enabled provider instance.
     pub fn api_models(&self, person: &PersonId) -> Result<Vec<String>> {
         let index = self.engine.store.index();
         endpoint_of(&index, person)?;
-        let name = |provider: Provider| if provider.is_built_in() { provider.name } else { provider.key() };
-        Ok(index.settings.instances().into_iter().filter(|provider| !provider.disabled).map(name).collect())
+        Ok(index
+            .settings
+            .instances()
+            .into_iter()
+            .filter(|provider| !provider.disabled)
+            .map(model_name)
+            .collect())
     }
 
+    /// Sends the message, and gives its turn and the model that runs it. Call it from a blocking thread.
+    ///
     /// Errors: `Locked` where the channel is off, `Conflict` while the conversation is busy, and
     /// otherwise the `field` at fault: `provider`, `project` or `previous`.
-    pub fn api_turn(&self, person: &PersonId, message: &ApiMessage) -> Result<Answering> {
-        let (engine, actor) = (self.engine, &Actor::Person { person: person.clone() });
-        let origin =
-            &Origin { name: ChannelKind::Rest.as_str().to_owned(), channel_kind: Some("dm".to_owned()) };
+    pub fn api_turn(&self, person: &PersonId, message: &ApiMessage) -> Result<(Answering, String)> {
+        let engine = self.engine;
+        let request = Request::checked(engine, person, message)?;
+        let going_on = request.chat_going_on(&engine.store.index())?;
+        if going_on.is_none() && message.provider.is_none() {
+            tokio::runtime::Handle::current()
+                .block_on(engine.providers().wait_for_choice(Some(&request.project)));
+        }
+        let earlier = if going_on.is_some() { &[][..] } else { &message.earlier_files };
+        uploads::check_count(earlier.len() + message.files.len())?;
+        let mut files = Vec::new();
+        let kept = earlier.iter().chain(&message.files).try_for_each(|file| {
+            engine.uploads().add_base64(&request.actor, &file.name, &file.base64).map(|file| files.push(file))
+        });
+        let answering = kept.and_then(|()| request.send(going_on.as_ref(), &files)).inspect_err(|_| {
+            files.iter().for_each(|file| log_failure(engine.store.discard_upload(&file.id)));
+        })?;
+        let key = engine.chats().get(&request.actor, &answering.chat)?.provider;
+        Ok((answering, engine.store.index().settings.instance(&key).map_or(key, model_name)))
+    }
+}
+
+struct Request<'a> {
+    engine: &'a Engine,
+    actor: Actor,
+    message: &'a ApiMessage,
+    /// For a new chat.
+    project: ProjectId,
+    link: Option<ChannelLink>,
+}
+
+impl<'a> Request<'a> {
+    fn checked(engine: &'a Engine, person: &PersonId, message: &'a ApiMessage) -> Result<Self> {
+        let actor = Actor::Person { person: person.clone() };
         let channel = endpoint_of(&engine.store.index(), person)?.clone();
-        let named = message.project.as_deref().map(|named| engine.projects().named(actor, named));
-        let project = named.transpose().map_err(|error| error.at("project"))?;
+        let project = match &message.project {
+            Some(named) => engine.projects().named(&actor, named).map_err(|error| error.at("project"))?,
+            None => project_of(&engine.store.index(), &channel)?.clone(),
+        };
         message
             .provider
             .iter()
             .try_for_each(|key| providers::usable(&engine.store.index(), key).map(drop))?;
-        let key = message
-            .conversation
-            .as_deref()
-            .map(|key| text::required_line("conversation", "The conversation", key));
+        let key = message.conversation.as_deref();
+        let key = key.map(|key| text::required_line("conversation", "The conversation", key)).transpose()?;
         // The instance may change hands, so the person is part of the key.
-        let place = key.transpose()?.map(|key| format!("{person} {key}"));
-        let existing = |index: &Index| match &message.previous {
-            Some(chat) => own_chat(index, actor, chat).map(Some),
-            None => Ok(place.as_deref().and_then(|place| chat_at(index, &channel.id, place)).cloned()),
-        };
-        let check_free = |chat: &SessionId, index: &Index| match index.find_session(chat) {
-            Some(session) if engine.pool.is_under_way(chat) || session.is_waiting() => Err(Error::new(
-                ErrorCode::Conflict,
-                "This conversation is still answering. Send this when it has ended.",
-            )),
-            _ => Ok(()),
-        };
+        let link = key.map(|key| ChannelLink {
+            channel: channel.id,
+            place: format!("{person} {key}"),
+            replaced: false,
+        });
+        Ok(Self { engine, actor, message, project, link })
+    }
 
-        let going_on = existing(&engine.store.index())?;
-        if let Some((chat, provider)) = going_on.as_ref().zip(message.provider.as_deref()) {
-            check_free(chat, &engine.store.index())?;
-            engine.chats().edit(actor, chat, ChatEdit::Provider(promote(provider)))?;
-        }
-        let latest = messages::checked(&message.latest, &message.files)?;
-        let said = if going_on.is_some() {
-            latest.clone()
-        } else {
-            messages::checked(&message.opening, &message.files)?
+    /// Refuses one that is busy.
+    fn chat_going_on(&self, index: &Index) -> Result<Option<SessionId>> {
+        let chat = match &self.message.previous {
+            Some(chat) => Some(own_chat(index, &self.actor, chat)?),
+            None => self.link.as_ref().and_then(|link| chat_at(index, &link.channel, &link.place)).cloned(),
         };
+        let Some(chat) = chat else { return Ok(None) };
+        access::chat(index, &self.actor, &chat)?;
+        if self.engine.pool.is_under_way(&chat) || index.session(&chat)?.is_waiting() {
+            return Err(busy());
+        }
+        Ok(Some(chat))
+    }
+
+    fn send(&self, going_on: Option<&SessionId>, files: &[Upload]) -> Result<Answering> {
+        let (engine, message) = (self.engine, self.message);
+        let latest = messages::checked(&message.latest, files)?;
+        let said =
+            if going_on.is_some() { latest.clone() } else { messages::checked(&message.opening, files)? };
+        going_on.into_iter().try_for_each(|chat| self.make_ready(chat))?;
         Answering::after(engine, &said, || {
-            let (chat, is_first) = engine.write(actor, |tx| {
-                let index = tx.index();
-                let chat = match existing(&index)? {
-                    Some(chat) => access::chat(&index, actor, &chat)
-                        .and_then(|_| check_free(&chat, &index))
-                        .map(|()| chat)?,
-                    None => {
-                        let project = project.map_or_else(|| project_of(&index, &channel).cloned(), Ok)?;
-                        let new = NewChat {
-                            project: Some(project),
-                            provider: message.provider.clone(),
-                            ..NewChat::default()
-                        };
-                        let chat = messages::create(engine, tx, actor, origin, &new)?;
-                        let link = |place: &String| ChannelLink {
-                            channel: channel.id.clone(),
-                            place: place.clone(),
-                            replaced: false,
-                        };
-                        tx.update(&chat, |session: &mut Session| {
-                            session.system_addon =
-                                text::body("instructions", "The instructions", &message.instructions)?;
-                            (session.channel_link, session.label) =
-                                (place.as_ref().map(link), text::title_from(&latest));
-                            Ok(chat.clone())
-                        })?
-                    }
+            let chat = engine.write(&self.actor, |tx| {
+                let chat = match self.chat_going_on(&tx.index())? {
+                    // Another request with this key came first.
+                    now if now.as_ref() != going_on => return Err(busy()),
+                    Some(chat) => chat,
+                    None => self.create(tx, &latest)?,
                 };
-                let files = uploads::give_to(engine, &chat, &message.files)?;
-                messages::post(tx, &chat, &origin.name, &said, files)?;
-                Ok((chat.clone(), index.find_session(&chat).is_none()))
+                let files = uploads::give_to(engine, &chat, files)?;
+                messages::post(tx, &chat, ChannelKind::Rest.as_str(), &said, files).map(|_| chat)
             })?;
-            engine.messages().deliver(&chat, is_first.then(|| latest.clone()), &message.files);
+            engine.messages().deliver(&chat, going_on.is_none().then_some(latest), files);
             Ok(chat)
         })
     }
+
+    fn make_ready(&self, chat: &SessionId) -> Result<()> {
+        // Their client was told that they failed, so they must not run along with this message.
+        let has_failed_requests = {
+            let index = self.engine.store.index();
+            let session = index.session(chat)?;
+            !session.is_waiting() && session.pending_sources.iter().eq([ChannelKind::Rest.as_str()])
+        };
+        if has_failed_requests {
+            self.engine.messages().discard(&self.actor, chat)?;
+        }
+        let switch =
+            |key: &String| self.engine.chats().edit(&self.actor, chat, ChatEdit::Provider(promote(key)));
+        self.message.provider.iter().try_for_each(switch)
+    }
+
+    fn create(&self, tx: &mut Tx, title: &str) -> Result<SessionId> {
+        let origin =
+            Origin { name: ChannelKind::Rest.as_str().to_owned(), channel_kind: Some("dm".to_owned()) };
+        let (project, provider) = (Some(self.project.clone()), self.message.provider.clone());
+        let new = NewChat { project, provider, ..NewChat::default() };
+        let chat = messages::create(self.engine, tx, &self.actor, &origin, &new)?;
+        tx.update(&chat, |session: &mut Session| {
+            session.system_addon =
+                text::body("instructions", "The instructions", &self.message.instructions)?;
+            (session.channel_link, session.label) = (self.link.clone(), text::title_from(title));
+            Ok(chat.clone())
+        })
+    }
+}
+
+fn busy() -> Error {
+    Error::new(ErrorCode::Conflict, "This conversation is still answering. Send this when it has ended.")
 }
 
 /// Someone else's is as unknown as one that never was.

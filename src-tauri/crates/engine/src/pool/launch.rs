@@ -73,9 +73,7 @@ pub(super) fn refresh(engine: &Engine, id: &SessionId) -> Result<Profile, Refusa
     let presets = session.preset.into_iter().chain([PresetName::built_in()]).map(Key::Preset);
     let mut needed = vec![Key::Secrets, Key::Agents(id.clone())];
     needed.extend(session.project_id.map(Key::Project));
-    engine.noticing_problems(|| {
-        engine.store.reload(&presets.chain(needed.iter().cloned()).collect::<Vec<_>>())
-    });
+    engine.noticing_edits(|| engine.store.reload(&presets.chain(needed.iter().cloned()).collect::<Vec<_>>()));
     let index = engine.store.index();
     // Without these it would run in the wrong folder, or on the wrong account.
     needed.iter().try_for_each(|key| index.check_readable(key))?;

@@ -58,12 +58,14 @@ impl LiveReply {
         Ok(Some(live))
     }
 
-    pub fn store_unfinished(engine: &Engine, session: &SessionId) -> Result<()> {
-        let Some(live) = Self::unfinished(engine, session)? else { return Ok(()) };
-        if !engine.store.turns(session)?.iter().any(|turn| turn.turn_id == live.turn.turn_id) {
+    /// True where there was one that the transcript lacked.
+    pub fn store_unfinished(engine: &Engine, session: &SessionId) -> Result<bool> {
+        let Some(live) = Self::unfinished(engine, session)? else { return Ok(false) };
+        let is_missing = !engine.store.turns(session)?.iter().any(|turn| turn.turn_id == live.turn.turn_id);
+        if is_missing {
             live.store(engine, session, true)?;
         }
-        engine.store.end_inflight(session)
+        engine.store.end_inflight(session).map(|()| is_missing)
     }
 
     pub fn id(&self) -> &str {

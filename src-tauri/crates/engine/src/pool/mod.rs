@@ -224,7 +224,7 @@ pub(crate) fn enqueue(engine: &Engine, chat: &SessionId) {
 /// For a chat whose pending messages were taken back.
 pub(crate) fn withdraw(engine: &Engine, chat: &SessionId) {
     engine.pool.dequeue(chat);
-    engine.pool.with_process(chat, |process| process.is_delivering.then(|| process.end()));
+    engine.pool.with_process(chat, |process| process.is_mid_turn().then(|| process.end()));
     settle(engine, chat);
 }
 
@@ -261,6 +261,7 @@ pub(crate) fn dispatch(engine: &Engine) {
     let (clock, mut profiles) = (engine.clock(), HashMap::new());
     let mut waiters = Vec::new();
     if let Some(tool_url) = &state.tool_url {
+        let release = unattended::next_release(&index, clock);
         let orphans = state
             .processes
             .iter_mut()
@@ -301,7 +302,7 @@ pub(crate) fn dispatch(engine: &Engine) {
         for (chat, profile) in plan.start.iter().filter_map(|chat| profiles.remove_entry(chat)) {
             state.processes.insert(chat.clone(), runner::start(engine, chat, profile, tool_url));
         }
-        let next = plan.wake_at.into_iter().chain(unattended::next_release(&index, clock)).min();
+        let next = plan.wake_at.into_iter().chain(release).min();
         engine.pool.wake_at.send_if_modified(|wake_at| std::mem::replace(wake_at, next) != next);
     }
     engine.agenda.wake();

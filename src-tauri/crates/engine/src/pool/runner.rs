@@ -259,7 +259,7 @@ impl Runner {
         let id = live.id().to_owned();
         *self.live.lock() = Some(live);
         let inflight = LiveReply::store_unfinished(&self.engine, &self.chat)
-            .and_then(|()| self.engine.store.begin_inflight(&self.chat, &id));
+            .and_then(|_| self.engine.store.begin_inflight(&self.chat, &id));
         self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
         let (messages, sources) =
             offer.as_ref().map(|offer| (offer.messages.clone(), offer.sources.clone())).unwrap_or_default();

@@ -119,5 +119,14 @@ pub struct ApiMessage {
     pub opening: String,
     /// What a chat that goes on is told. It also titles a new one.
     pub latest: String,
-    pub files: Vec<Upload>,
+    /// Those of `latest`.
+    pub files: Vec<ApiFile>,
+    /// The rest of those of `opening`.
+    pub earlier_files: Vec<ApiFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ApiFile {
+    pub name: String,
+    pub base64: String,
 }

@@ -1,11 +1,13 @@
 //! What operations take and give. Every front end gets the same shapes, with names already resolved.
 
 mod attention;
+mod changes;
 mod channel;
 mod chat;
 mod integrations;
 mod project;
 mod records;
+mod search;
 mod setup;
 mod ticket;
 mod transcript;
@@ -13,11 +15,13 @@ mod usage;
 mod widget;
 
 pub use attention::*;
+pub use changes::*;
 pub use channel::*;
 pub use chat::*;
 pub use integrations::*;
 pub use project::*;
 pub use records::*;
+pub use search::*;
 use serde::{Deserialize, Serialize};
 pub use setup::*;
 use specta::Type;
@@ -45,6 +49,20 @@ impl Slice {
             page.total += 1;
         }
         page
+    }
+
+    /// Where the total is known, what follows the slice is not looked at.
+    pub fn of_counted<I, T>(
+        self,
+        all: impl Iterator<Item = I>,
+        total: Option<usize>,
+        view: impl FnMut(I) -> T,
+    ) -> Page<T> {
+        let Some(total) = total else { return self.of(all, view) };
+        Page {
+            items: all.skip(self.offset as usize).take(self.limit as usize).map(view).collect(),
+            total: count(total),
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub enum Topic {
     /// Tokens, or where the REST API listens.
     Api,
     Deliveries,
+    /// The search index has caught up by some.
+    Search,
     /// A channel’s connection, or who has knocked.
     Channels,
 }

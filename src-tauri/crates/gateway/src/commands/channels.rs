@@ -5,10 +5,12 @@ use sconce_model::ids::{ChannelId, PersonId};
 use sconce_model::{Error, Result, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::runtime::Handle;
 
 use super::Output;
 use super::caller::{Caller, text_or_stdin};
 use super::output::table;
+use crate::channels::{slack_manifest, test};
 use crate::http::typed;
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
@@ -32,6 +34,10 @@ pub enum ChannelCommand {
         #[arg(long, value_name = "ID")]
         deny: Vec<String>,
     },
+    /// Check a bot’s tokens with its service, and print its name
+    Test { channel: String },
+    /// Print the manifest from which Slack creates the app
+    Manifest,
     /// Remove a channel. Its chats stay
     Remove { channel: String },
 }
@@ -154,6 +160,15 @@ impl ChannelCommand {
                 channels.update(actor, &id, patch)?;
                 deny.iter().try_for_each(|sender| channels.turn_away(actor, &id, sender))?;
                 finish(&id, senders, "Saved.")
+            }
+            Self::Test { channel } => {
+                let identity =
+                    Handle::current().block_on(test(caller.engine, actor, &named(caller, &channel)?))?;
+                Output::of(json!({ "identity": identity }), format!("The tokens work: {identity}"))
+            }
+            Self::Manifest => {
+                let manifest = slack_manifest();
+                Output::of(serde_json::from_str::<Value>(&manifest).ok(), manifest)
             }
             Self::Remove { channel } => {
                 channels.remove(actor, &named(caller, &channel)?).and(Output::done("Removed."))

@@ -11,10 +11,13 @@ mod output;
 mod people;
 mod projects;
 mod remote;
+mod search;
 mod sessions;
 mod tickets;
 mod tokens;
 pub mod tools;
+
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use parking_lot::Mutex;
@@ -45,6 +48,8 @@ pub enum Command {
     /// List, read, move and stop chats
     #[command(subcommand)]
     Session(SessionCommand),
+    /// Search tickets, notes and transcripts: the project's, or outside a project all
+    Search(search::Search),
     /// List what agents are waiting for, or answer one request
     Approve(Approve),
     /// Manage tokens for the REST API
@@ -59,6 +64,8 @@ pub enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(config::ConfigCommand),
+    /// Save the data folder, less its cache and secrets, as one .tar.gz
+    Backup { file: PathBuf },
     /// Check agent CLIs, logins, the port and the data folder
     Doctor,
     #[command(skip)]
@@ -82,6 +89,11 @@ pub fn run(engine: &Engine, request: Request<Command>) -> Result<Output> {
         Command::Ticket(command) => command.run(caller),
         Command::Note(command) => command.run(caller),
         Command::Session(command) => command.run(caller),
+        Command::Search(command) => command.run(caller),
+        Command::Backup { file } => {
+            let (report, summary) = engine.backups().save(&caller.actor, &caller.path(file))?;
+            Output::of(report, summary)
+        }
         Command::Approve(command) => command.run(caller),
         Command::Token(command) => command.run(caller),
         Command::Channel(command) => command.run(caller),

@@ -2,6 +2,7 @@
 
 mod notes;
 mod results;
+mod search;
 mod settings;
 mod tickets;
 mod tool;
@@ -34,6 +35,7 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     vec![
         entry::<tickets::List>(),
         entry::<tickets::Mine>(),
+        entry::<search::Tickets>(),
         entry::<tickets::Get>(),
         entry::<tickets::Create>(),
         entry::<tickets::Update>(),
@@ -43,6 +45,7 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         entry::<settings::Set>(),
         entry::<tickets::Untracked>(),
         entry::<notes::List>(),
+        entry::<search::Notes>(),
         entry::<notes::Add>(),
         entry::<notes::Update>(),
         entry::<notes::Check>(),

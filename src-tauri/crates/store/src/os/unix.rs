@@ -1,6 +1,6 @@
 use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 
 pub fn replace(staged: &Path, path: &Path) -> io::Result<()> {
@@ -20,6 +20,17 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(0o700))
 }
 
+pub fn create_private(path: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(true).mode(0o600).open(path)
+}
+
 pub fn copy_link(link: &Path, copy: &Path) -> io::Result<()> {
     symlink(fs::read_link(link)?, copy)
+}
+
+/// How many folders to watch. Linux shares its limit among all of a user's programs, and macOS
+/// restarts its stream for each folder.
+pub fn watch_budget() -> usize {
+    let limit = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok();
+    limit.and_then(|limit| limit.trim().parse().ok()).map_or(256, |limit: usize| (limit / 4).min(8192))
 }

@@ -1,4 +1,4 @@
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::windows::fs::{symlink_dir, symlink_file};
 use std::path::Path;
@@ -38,7 +38,16 @@ pub fn make_private(_folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
+pub fn create_private(path: &Path) -> io::Result<File> {
+    File::create(path)
+}
+
 pub fn copy_link(link: &Path, copy: &Path) -> io::Result<()> {
     let target = fs::read_link(link)?;
     if link.is_dir() { symlink_dir(target, copy) } else { symlink_file(target, copy) }
+}
+
+/// How many folders to watch. Each holds a handle and a buffer.
+pub fn watch_budget() -> usize {
+    512
 }

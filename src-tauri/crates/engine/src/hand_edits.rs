@@ -1,0 +1,58 @@
+//! Taking in what an editor or `git checkout` has done to the data folder.
+
+use std::sync::atomic::Ordering;
+use std::thread;
+
+use sconce_store::Key;
+
+use crate::views::Topic;
+use crate::{Engine, log_failure, pool, topics_of};
+
+subject!(hand_edits, HandEdits);
+
+impl Engine {
+    /// Reading files again may find one edited, damaged or mended.
+    pub(crate) fn noticing_edits<T>(&self, read: impl FnOnce() -> T) -> T {
+        let problems = self.store.index().problems.len();
+        let outcome = read();
+        let (edited, index) = (self.store.take_outside_edits(), self.store.index());
+        self.agenda.replan(&index, &edited);
+        let everything = (index.problems.len() != problems).then_some(Topic::Everything);
+        self.announce(edited.iter().flat_map(topics_of).chain(everything));
+        outcome
+    }
+
+    /// For a ticket or a chat that is about to be shown.
+    pub(crate) fn attend(&self, key: Key) {
+        self.noticing_edits(|| self.store.attend(&key));
+    }
+}
+
+pub(crate) fn watch(engine: &Engine) {
+    let engine = engine.clone();
+    thread::spawn(move || {
+        log_failure(engine.store.watch(sconce_store::watch_budget(), |read| {
+            let before = engine.store.index().settings.clone();
+            engine.noticing_edits(read);
+            if engine.store.index().settings != before {
+                pool::dispatch(&engine);
+            }
+        }));
+    });
+}
+
+impl HandEdits<'_> {
+    /// Reads again, in the background, what the watch budget does not cover.
+    pub fn recheck(&self) {
+        let engine = self.engine.clone();
+        if engine.is_rechecking.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        thread::spawn(move || {
+            for batch in engine.store.unwatched().chunks(100) {
+                engine.noticing_edits(|| batch.iter().for_each(|key| engine.store.reread(key)));
+            }
+            engine.is_rechecking.store(false, Ordering::Relaxed);
+        });
+    }
+}

@@ -1,0 +1,55 @@
+//! Slack's events in the engine's terms.
+
+use sconce_engine::views::Incoming;
+use serde_json::Value;
+
+use super::{mrkdwn, string};
+use crate::channels::service::{Press, RemoteFile};
+
+/// `None` for bots, edits, joins and all else that is not a person's new message.
+pub(super) fn message(event: &Value, bot: &str) -> Option<(Incoming, Vec<RemoteFile>)> {
+    let (channel, ts, sender) = (event["channel"].as_str()?, event["ts"].as_str()?, event["user"].as_str()?);
+    let is_written = matches!(string(&event["type"]), "message" | "app_mention")
+        && matches!(string(&event["subtype"]), "" | "file_share" | "thread_broadcast");
+    if !is_written || sender == bot || event["bot_id"].is_string() {
+        return None;
+    }
+    let (thread, text) = (event["thread_ts"].as_str().unwrap_or(ts), string(&event["text"]));
+    let is_direct = matches!(string(&event["channel_type"]), "im" | "mpim");
+    let may_begin = is_direct || event["type"] == "app_mention" || text.contains(&format!("<@{bot}>"));
+    // In a thread, people also talk to each other.
+    if !may_begin && (thread == ts || text.starts_with("<@")) {
+        return None;
+    }
+    let kind = match (is_direct, thread == ts) {
+        (true, _) => "dm",
+        (false, true) => "channel",
+        (false, false) => "thread",
+    };
+    let incoming = Incoming {
+        // A mention comes as two events, with different ids.
+        event: format!("{channel}:{ts}"),
+        sender: sender.to_owned(),
+        place: format!("{channel}:{thread}"),
+        kind: kind.to_owned(),
+        may_begin,
+        text: mrkdwn::read(text, bot),
+        ..Incoming::default()
+    };
+    let file = |file: &Value| RemoteFile {
+        name: file["name"].as_str().unwrap_or("file").to_owned(),
+        source: file["url_private_download"].as_str().unwrap_or(string(&file["url_private"])).to_owned(),
+        size: file["size"].as_u64(),
+    };
+    Some((incoming, event["files"].as_array().into_iter().flatten().map(file).collect()))
+}
+
+pub(super) fn press(payload: &Value) -> Option<Press> {
+    let (channel, thread) = (payload["channel"]["id"].as_str()?, payload["message"]["thread_ts"].as_str()?);
+    Some(Press {
+        id: String::new(),
+        place: format!("{channel}:{thread}"),
+        sender: payload["user"]["id"].as_str()?.to_owned(),
+        value: payload["actions"][0]["value"].as_str()?.to_owned(),
+    })
+}

@@ -1,0 +1,132 @@
+//! Socket Mode: a WebSocket on which every envelope is acknowledged.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{SinkExt, StreamExt};
+use sconce_engine::views::Connection;
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio::time::{Instant, interval_at, timeout};
+use tokio_tungstenite::tungstenite::{self, Message};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+
+use super::{Bot, Slack, events, string};
+use crate::channels::inbox::Inbox;
+use crate::channels::service::{Outcome, Trouble};
+
+/// Slack sends an envelope again after three seconds.
+const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(2);
+const PING_EVERY: Duration = Duration::from_secs(5);
+const MOST_UNANSWERED_PINGS: u32 = 2;
+/// Slack warns about ten seconds before it closes a connection.
+const HANDOVER: Duration = Duration::from_secs(15);
+
+struct Socket<'a> {
+    stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    bot: &'a Bot,
+    inbox: &'a Inbox,
+    /// Each gives the id of an envelope to acknowledge.
+    saving: FuturesUnordered<BoxFuture<'static, Option<Value>>>,
+}
+
+pub(super) async fn listen(slack: &Slack, bot: &Bot, inbox: &Inbox) -> Outcome<Infallible> {
+    let mut retiring: Option<Socket> = None;
+    loop {
+        let serve_new = async {
+            let url = slack.socket_url().await?;
+            let opened = timeout(HANDOVER, tokio_tungstenite::connect_async(url)).await;
+            let (stream, _) = opened.map_err(|_| silence())?.map_err(broken)?;
+            let mut socket = Socket { stream, bot, inbox, saving: FuturesUnordered::new() };
+            socket.serve().await.map(|()| socket)
+        };
+        // Events still come on the old connection while the new one opens.
+        let old = retiring.take();
+        let serve_old = async move {
+            if let Some(mut old) = old {
+                timeout(HANDOVER, async { while old.serve().await.is_ok() {} }).await.ok();
+            }
+            std::future::pending::<Infallible>().await
+        };
+        tokio::select! {
+            socket = serve_new => retiring = Some(socket?),
+            never = serve_old => match never {},
+        }
+    }
+}
+
+fn silence() -> Trouble {
+    Trouble::passing("Slack has stopped answering.")
+}
+
+/// Never the error's own words, which may quote the URL and its ticket.
+fn broken(error: tungstenite::Error) -> Trouble {
+    Trouble::passing(match error {
+        tungstenite::Error::Io(error) => format!("The connection to Slack broke: {error}."),
+        tungstenite::Error::Http(answer) => format!("Slack refused the connection with {}.", answer.status()),
+        _ => "The connection to Slack broke.".to_owned(),
+    })
+}
+
+impl Socket<'_> {
+    /// `Ok` when Slack asks for a new connection.
+    async fn serve(&mut self) -> Outcome<()> {
+        let (mut pings, mut unanswered) = (interval_at(Instant::now() + PING_EVERY, PING_EVERY), 0);
+        pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        loop {
+            let outgoing = tokio::select! {
+                Some(saved) = self.saving.next() => saved.map(|id| Message::text(json!({ "envelope_id": id }).to_string())),
+                _ = pings.tick() => {
+                    unanswered += 1;
+                    if unanswered > MOST_UNANSWERED_PINGS {
+                        return Err(silence());
+                    }
+                    Some(Message::Ping(Default::default()))
+                }
+                frame = self.stream.next() => {
+                    unanswered = 0;
+                    match frame.transpose().map_err(broken)? {
+                        None | Some(Message::Close(_)) => return Err(Trouble::passing("Slack closed the connection.")),
+                        Some(Message::Text(text)) if self.take(&text)? => return Ok(()),
+                        Some(_) => None,
+                    }
+                }
+            };
+            if let Some(message) = outgoing {
+                timeout(PING_EVERY, self.stream.send(message))
+                    .await
+                    .map_err(|_| silence())?
+                    .map_err(broken)?;
+            }
+        }
+    }
+
+    /// True when Slack asks for a new connection.
+    fn take(&mut self, frame: &str) -> Outcome<bool> {
+        let envelope: Value = serde_json::from_str(frame).unwrap_or_default();
+        let (payload, mut message) = (&envelope["payload"], None);
+        match string(&envelope["type"]) {
+            "hello" => self.inbox.report(Connection::Connected { identity: self.bot.identity.clone() }),
+            "disconnect" if envelope["reason"] == "link_disabled" => {
+                return Err(Trouble::lasting(
+                    "Socket Mode is off for this Slack app. Turn it on in the app’s settings.",
+                ));
+            }
+            "disconnect" => return Ok(true),
+            "events_api" => message = events::message(&payload["event"], &self.bot.user),
+            "interactive" => events::press(payload).into_iter().for_each(|press| self.inbox.press(press)),
+            _ => {}
+        }
+        let id = envelope.get("envelope_id").cloned();
+        let saved =
+            message.map(|(incoming, files)| timeout(ACKNOWLEDGE_WITHIN, self.inbox.take(incoming, files)));
+        self.saving.push(Box::pin(async move {
+            let Some(saved) = saved else { return id };
+            // One that could not be saved is left for Slack to send again. One that is slow cannot wait.
+            saved.await.unwrap_or(Ok(())).ok().and(id)
+        }));
+        Ok(false)
+    }
+}

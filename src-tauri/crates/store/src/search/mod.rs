@@ -1,0 +1,139 @@
+//! The full-text index in `cache/`. It is only ever compared with the files and brought into line,
+//! so it can be deleted, and a crash or a hand edit needs no special care.
+
+mod database;
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use parking_lot::{Mutex, MutexGuard};
+use sconce_model::search::Query;
+use sconce_model::{Error, ErrorCode, Result};
+
+use self::database::Database;
+pub use self::database::{Found, Shelf};
+use crate::{Key, Store, files};
+
+/// Records to a transaction. A query waits for at most one batch.
+const BATCH: usize = 100;
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    /// Opened at its first use.
+    database: Mutex<Option<Database>>,
+    backlog: Mutex<Backlog>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    /// False until every record has been queued once.
+    is_surveyed: bool,
+    is_closed: bool,
+    /// Taken from the end.
+    surveyed: Vec<Key>,
+    changed: BTreeSet<Key>,
+}
+
+impl Cache {
+    pub fn mark(&self, keys: impl Iterator<Item = Key>) {
+        let mut backlog = self.backlog.lock();
+        if backlog.is_surveyed {
+            backlog
+                .changed
+                .extend(keys.filter(|key| matches!(key, Key::Ticket(_) | Key::Note(..) | Key::Session(_))));
+        }
+    }
+
+    pub fn mark_everything(&self) {
+        self.backlog.lock().is_surveyed = false;
+    }
+
+    pub fn close(&self) {
+        self.backlog.lock().is_closed = true;
+        *self.database.lock() = None;
+    }
+}
+
+impl Store {
+    /// How many records wait to be indexed. `None` before that is known.
+    pub fn search_backlog(&self) -> Option<usize> {
+        let backlog = self.search.backlog.lock();
+        backlog.is_surveyed.then(|| backlog.surveyed.len() + backlog.changed.len())
+    }
+
+    /// Indexes one batch.
+    pub fn index_some(&self) -> Result<()> {
+        self.with_database(|database| {
+            if !std::mem::replace(&mut self.search.backlog.lock().is_surveyed, true) {
+                let keys = self.survey(database)?;
+                self.search.backlog.lock().surveyed = keys;
+            }
+            let batch: Vec<_> = {
+                let Backlog { surveyed, changed, .. } = &mut *self.search.backlog.lock();
+                let batch = std::iter::from_fn(|| changed.pop_first().or_else(|| surveyed.pop()))
+                    .take(BATCH)
+                    .collect();
+                surveyed.shrink_to(surveyed.len() * 2);
+                batch
+            };
+            database.bring_into_line(self, &batch)
+        })
+        .map(drop)
+    }
+
+    /// Tickets come out first and the oldest first, so that the newest end up ranking highest.
+    fn survey(&self, database: &Database) -> rusqlite::Result<Vec<Key>> {
+        let mut keys = database.sources(|key| !self.index().holds(key))?;
+        let index = self.index();
+        keys.extend(index.sessions().map(|(id, _)| Key::Session(id.clone())));
+        keys.extend(index.all_notes().map(|(scope, id, _)| Key::Note(scope.clone(), id.clone())));
+        keys.extend(
+            index.projects.keys().flat_map(|project| index.tickets(project)).map(|(key, _)| Key::Ticket(key)),
+        );
+        Ok(keys)
+    }
+
+    /// Shows `visit` the matches, the most recently changed first, until it has enough. False where
+    /// the index turned out to be damaged, and has been emptied for a rebuild.
+    pub fn find(
+        &self,
+        shelf: Shelf,
+        query: &Query,
+        visit: impl FnMut(Found) -> ControlFlow<()>,
+    ) -> Result<bool> {
+        let Some(expression) = query.expression() else { return Ok(true) };
+        self.with_database(|database| database.find(shelf, &expression, visit))
+    }
+
+    fn with_database(&self, work: impl FnOnce(&mut Database) -> rusqlite::Result<()>) -> Result<bool> {
+        let (mut slot, folder) = (self.search.database.lock(), self.root.join("cache").join("search"));
+        if self.search.backlog.lock().is_closed {
+            return Err(crate::closed());
+        }
+        let opened = match slot.take() {
+            Some(database) => Ok(database),
+            None => files::create_folder(&folder).map(|()| Database::open(&folder))?,
+        };
+        let outcome = opened.and_then(|mut database| work(&mut database).map(|()| database));
+        let was_whole = outcome.is_ok();
+        *slot = Some(outcome.or_else(|error| {
+            use rusqlite::ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
+            let failed = |error| {
+                Error::new(
+                    ErrorCode::Storage,
+                    format!("Could not keep the search index in {}: {error}.", folder.display()),
+                )
+            };
+            self.search.mark_everything();
+            // A rebuild would only fail in the same way.
+            if matches!(error.sqlite_error_code(), Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure)) {
+                return Err(failed(error));
+            }
+            tracing::warn!(%error, "rebuilding the search index");
+            files::remove_folder(&folder).and_then(|()| files::create_folder(&folder))?;
+            Database::open(&folder).map_err(failed)
+        })?);
+        MutexGuard::unlock_fair(slot);
+        Ok(was_whole)
+    }
+}

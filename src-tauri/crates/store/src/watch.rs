@@ -1,0 +1,279 @@
+//! Noticing edits by hand. Each folder of records is watched by itself, so working folders never are.
+//! Past the budget, only the tickets and chats that were used last are.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{cmp, fs, thread};
+
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use sconce_model::ids::{ProjectId, TicketKey};
+use sconce_model::note::NoteScope;
+use sconce_model::{Error, ErrorCode, Result};
+
+use crate::key::{self, Key, PRESETS, PROJECTS, SESSIONS};
+use crate::load::{self, Finder};
+use crate::{Store, files};
+
+/// An editor saves in several steps, and a checkout changes many files.
+const SETTLE: Duration = Duration::from_millis(60);
+
+pub(crate) struct Watching {
+    watcher: RecommendedWatcher,
+    /// Some systems report real paths.
+    root: PathBuf,
+    /// Tickets and chats. Each takes two watches.
+    capacity: usize,
+    last_use: HashMap<Key, u64>,
+    by_use: BTreeMap<u64, Key>,
+}
+
+/// What has to be read again.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Area {
+    Everything,
+    Presets,
+    Project(ProjectId),
+    /// A ticket or a chat, with its notes.
+    Folder(Key),
+    File(Key),
+}
+
+fn area_of(steps: &[&str]) -> Option<Area> {
+    let (holder, scope, rest) = match *steps {
+        ["settings.json"] => return Some(Area::File(Key::Settings)),
+        ["secrets.json"] => return Some(Area::File(Key::Secrets)),
+        ["tokens.json"] => return Some(Area::File(Key::Tokens)),
+        ["agents"] | ["agents", PROJECTS | SESSIONS] => return Some(Area::Everything),
+        ["agents", PRESETS, ..] => return Some(Area::Presets),
+        ["agents", PROJECTS, id] | ["agents", PROJECTS, id, "tickets"] => {
+            return id.parse().ok().map(Area::Project);
+        }
+        ["agents", PROJECTS, id, "meta.json"] => return id.parse().ok().map(Key::Project).map(Area::File),
+        ["agents", PROJECTS, project, "tickets", id, ref rest @ ..] => {
+            let key = TicketKey { project: project.parse().ok()?, id: id.parse().ok()? };
+            (Key::Ticket(key.clone()), NoteScope::Ticket(key), rest)
+        }
+        ["agents", SESSIONS, id, "agents.json"] => return id.parse().ok().map(Key::Agents).map(Area::File),
+        ["agents", SESSIONS, id, ref rest @ ..] => {
+            (Key::Session(id.parse().ok()?), NoteScope::Session(id.parse().ok()?), rest)
+        }
+        _ => return None,
+    };
+    match rest {
+        [] | ["notes"] => Some(Area::Folder(holder)),
+        ["ticket.json" | "meta.json"] => Some(Area::File(holder)),
+        ["notes", name] => Some(Area::File(Key::Note(scope, name.strip_suffix(".json")?.parse().ok()?))),
+        _ => None,
+    }
+}
+
+impl Watching {
+    /// A folder that is not there yet is announced by its parent when it comes.
+    fn watch(&mut self, folder: &Path) -> bool {
+        !folder.is_dir() || self.watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
+    }
+
+    fn folders_of(&self, key: &Key) -> [PathBuf; 2] {
+        let folder = files::parent(&key.path(&self.root)).to_owned();
+        [folder.join("notes"), folder]
+    }
+
+    /// False if it is not watched.
+    fn touch(&mut self, key: &Key) -> bool {
+        let Some(used) = self.last_use.get_mut(key) else { return false };
+        let next = self.by_use.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.by_use.remove(&std::mem::replace(used, next));
+        self.by_use.insert(next, key.clone());
+        true
+    }
+
+    fn follow(&mut self, key: &Key) {
+        if self.folders_of(key).iter().rev().all(|folder| self.watch(folder)) {
+            self.last_use.entry(key.clone()).or_insert(u64::MAX);
+            self.touch(key);
+        }
+        while self.last_use.len() > self.capacity {
+            let Some((_, oldest)) = self.by_use.pop_first() else { break };
+            self.last_use.remove(&oldest);
+            self.folders_of(&oldest).iter().for_each(|folder| drop(self.watcher.unwatch(folder)));
+        }
+    }
+}
+
+impl Store {
+    /// Runs until the store is closed. `around` is handed each piece of re-reading to run.
+    pub fn watch(&self, budget: usize, around: impl Fn(&dyn Fn())) -> Result<()> {
+        let failed = |cause: String| {
+            Error::new(ErrorCode::Storage, format!("Edits by hand will not be noticed at once: {cause}."))
+        };
+        let (sender, events) = mpsc::channel();
+        let watcher =
+            RecommendedWatcher::new(sender, Config::default().with_event_kinds(EventKindMask::CORE));
+        let root = fs::canonicalize(&self.root).map_err(|error| failed(error.to_string()))?;
+        let (watcher, capacity) = (watcher.map_err(|error| failed(error.to_string()))?, budget / 2);
+        let watching = Watching {
+            watcher,
+            root: root.clone(),
+            capacity,
+            last_use: HashMap::new(),
+            by_use: BTreeMap::new(),
+        };
+        self.with_writer(|_| Ok(self.watching.lock().replace(watching)))?;
+        self.watch_recent(capacity, &around);
+        while let Some(areas) = next_areas(&events, &root) {
+            around(&|| {
+                areas.iter().for_each(|area| self.refresh(area));
+                let gone: Vec<_> =
+                    self.index().problems.keys().filter(|path| !path.exists()).cloned().collect();
+                gone.iter().for_each(|path| drop(self.index.write().problems.remove(path)));
+            });
+        }
+        Ok(())
+    }
+
+    /// Each is read again once it is watched, since it may have changed after start-up read it.
+    fn watch_recent(&self, capacity: usize, around: &impl Fn(&dyn Fn())) {
+        around(&|| {
+            self.watch_shelves();
+            self.refresh(&Area::Presets);
+            self.reload(&[Key::Settings, Key::Secrets, Key::Tokens]);
+            for project in self.all_projects() {
+                self.watch_project(&project);
+                let unknown = Finder::new(&self.root)
+                    .tickets(&project)
+                    .into_iter()
+                    .filter(|key| !self.index().holds(key));
+                unknown.for_each(|key| self.refresh(&Area::Folder(key)));
+            }
+        });
+        let mut recent = self.note_holders();
+        recent.truncate(capacity);
+        for batch in recent.rchunks(100) {
+            around(&|| batch.iter().rev().for_each(|key| self.refresh(&Area::Folder(key.clone()))));
+        }
+    }
+
+    /// Tickets, and the chats that are on none, the most recently used first.
+    fn note_holders(&self) -> Vec<Key> {
+        let index = self.index();
+        let tickets = index.projects.keys().flat_map(|project| index.tickets(project));
+        let loose = index.sessions().filter(|(id, _)| index.ticket_of(id).is_none());
+        let mut all: Vec<_> = (tickets.map(|(key, ticket)| (ticket.idle_since(), Key::Ticket(key))))
+            .chain(loose.map(|(id, session)| (session.last_active, Key::Session(id.clone()))))
+            .collect();
+        all.sort_by_key(|(time, _)| cmp::Reverse(*time));
+        all.into_iter().map(|(_, key)| key).collect()
+    }
+
+    /// A ticket or a chat is being opened. If it was not watched it is read again, and is from now on.
+    pub fn attend(&self, key: &Key) {
+        if self.watching.lock().as_mut().is_some_and(|watching| !watching.touch(key)) {
+            self.refresh(&Area::Folder(key.clone()));
+        }
+    }
+
+    /// The tickets and chats with notes that the budget leaves unwatched. Give them to [`Self::reread`].
+    pub fn unwatched(&self) -> Vec<Key> {
+        let mut keys = self.note_holders();
+        let watching = self.watching.lock();
+        keys.retain(|key| watching.as_ref().is_none_or(|watching| !watching.last_use.contains_key(key)));
+        keys
+    }
+
+    /// Reads a record again, with the others in its folder.
+    pub fn reread(&self, key: &Key) {
+        let mut keys = BTreeSet::from([key.clone()]);
+        keys.extend(Finder::new(&self.root).beside(key));
+        keys.extend(self.index().keys_under(key));
+        self.reload(&Vec::from_iter(keys));
+    }
+
+    fn refresh(&self, area: &Area) {
+        match area {
+            Area::File(key) => self.reload(std::slice::from_ref(key)),
+            Area::Folder(key) => {
+                self.watching.lock().iter_mut().for_each(|watching| watching.follow(key));
+                self.reread(key);
+            }
+            Area::Presets => {
+                self.watch_folders(|root| vec![key::shelf(root, PRESETS)]);
+                let mut keys = Finder::new(&self.root).presets();
+                self.watch_folders(|root| {
+                    keys.iter().map(|key| files::parent(&key.path(root)).to_owned()).collect()
+                });
+                keys.extend(self.index().presets.keys().cloned().map(Key::Preset));
+                self.reload(&keys);
+            }
+            Area::Project(id) => {
+                self.watch_project(id);
+                Finder::new(&self.root)
+                    .tickets(id)
+                    .into_iter()
+                    .for_each(|key| self.refresh(&Area::Folder(key)));
+                self.reread(&Key::Project(id.clone()));
+            }
+            Area::Everything => {
+                self.watch_shelves();
+                self.reload(&[Key::Settings, Key::Secrets, Key::Tokens]);
+                let mut chats = BTreeSet::from_iter(Finder::new(&self.root).chats());
+                chats.extend(self.index().sessions().map(|(id, _)| Key::Session(id.clone())));
+                let areas = chats.into_iter().map(Area::Folder).chain([Area::Presets]);
+                areas
+                    .chain(self.all_projects().into_iter().map(Area::Project))
+                    .for_each(|area| self.refresh(&area));
+            }
+        }
+    }
+
+    fn all_projects(&self) -> BTreeSet<ProjectId> {
+        load::projects(&self.root)
+            .into_iter()
+            .flatten()
+            .chain(self.index().projects.keys().cloned())
+            .collect()
+    }
+
+    fn watch_shelves(&self) {
+        self.watch_folders(|root| {
+            vec![root.to_owned(), root.join("agents"), key::shelf(root, PROJECTS), key::shelf(root, SESSIONS)]
+        });
+    }
+
+    fn watch_project(&self, id: &ProjectId) {
+        self.watch_folders(|root| vec![key::project_folder(root, id), key::tickets_folder(root, id)]);
+        self.reload(&[Key::Project(id.clone())]);
+    }
+
+    fn watch_folders(&self, folders: impl FnOnce(&Path) -> Vec<PathBuf>) {
+        let Some(watching) = &mut *self.watching.lock() else { return };
+        for folder in folders(&watching.root).iter().filter(|folder| !watching.watch(folder)) {
+            tracing::warn!("could not watch {}", folder.display());
+        }
+    }
+}
+
+/// `None` once the watcher is gone.
+fn next_areas(events: &Receiver<notify::Result<Event>>, root: &Path) -> Option<BTreeSet<Area>> {
+    let areas_of = |event: notify::Result<Event>| match event {
+        Ok(event) if event.need_rescan() => vec![Area::Everything],
+        Ok(event) => {
+            let steps = |path: &'_ PathBuf| {
+                area_of(
+                    &path
+                        .strip_prefix(root)
+                        .ok()?
+                        .iter()
+                        .map(|step| step.to_str())
+                        .collect::<Option<Vec<_>>>()?,
+                )
+            };
+            event.paths.iter().filter_map(steps).collect()
+        }
+        Err(_) => Vec::new(),
+    };
+    let first = events.iter().map(areas_of).find(|areas| !areas.is_empty())?;
+    thread::sleep(SETTLE);
+    Some(first.into_iter().chain(events.try_iter().flat_map(areas_of)).collect())
+}
