@@ -11,8 +11,8 @@ use super::Outcome;
 #[derive(Parser)]
 #[command(name = "sconce-desktop", version)]
 pub struct Arguments {
-    /// The data folder [default: ~/.sconce]
-    #[arg(long, env = "SCONCE_HOME", value_name = "DIR")]
+    /// The data folder [default: $SCONCE_HOME, or ~/.sconce]
+    #[arg(long, value_name = "DIR")]
     pub home: Option<PathBuf>,
     /// A sconce:// link to open
     pub link: Option<String>,
@@ -48,6 +48,6 @@ mod tests {
         let suffix = |path: PathBuf| DataFolder::choose(Some(path)).unwrap().suffix;
         assert_eq!(suffix("./boards/".into()), suffix(std::env::current_dir().unwrap().join("boards")));
         assert_ne!(suffix("boards".into()), suffix("other".into()));
-        assert_eq!(suffix(DataFolder::choose(None).unwrap().path), "");
+        assert_eq!(suffix(host::usual_data_folder().unwrap()), "");
     }
 }

@@ -86,8 +86,7 @@ fn main() -> ExitCode {
 }
 
 async fn run(Arguments { home, project, json, action }: Arguments) -> Result<ExitCode> {
-    let variable = env::var_os("SCONCE_HOME").filter(|folder| !folder.is_empty());
-    let folder = host::data_folder(home.or(variable.map(PathBuf::from)))?;
+    let folder = host::data_folder(home)?;
     let context = Context {
         project,
         // A folder that is gone, or whose name is not text, belongs to no project.

@@ -246,6 +246,14 @@ impl Projects<'_> {
             }
             project.ticket.integrations = next;
         }
+        // These spend the owner's accounts with nobody watching.
+        let differs = patch.budget.is_some_and(|budget| budget != project.ticket.budget)
+            || patch.autopilot.as_ref().is_some_and(|autopilot| *autopilot != project.ticket.autopilot);
+        if differs && access::owner(index, actor).is_err() {
+            return Err(Error::forbidden(
+                "Only the owner of this data folder can change autopilot or a budget.",
+            ));
+        }
         project.ticket.budget = patch.budget.map_or(Ok(project.ticket.budget), Budget::checked)?;
         let autopilot = patch.autopilot.map(Autopilot::checked).transpose()?;
         project.ticket.autopilot = autopilot.clone().unwrap_or(std::mem::take(&mut project.ticket.autopilot));

@@ -23,7 +23,9 @@ pub fn usual_data_folder() -> Option<PathBuf> {
 
 pub fn data_folder(asked: Option<PathBuf>) -> Result<PathBuf> {
     let refuse = |cause: &str| Error::invalid("home", format!("{cause}. Pass --home DIR."));
-    let chosen = asked.or_else(usual_data_folder).ok_or_else(|| refuse("There is no home folder"))?;
+    let variable = env::var_os("SCONCE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let chosen =
+        asked.or(variable).or_else(usual_data_folder).ok_or_else(|| refuse("There is no home folder"))?;
     let absolute =
         path::absolute(chosen).map_err(|error| refuse(&format!("The data folder is unclear: {error}")))?;
     // Collecting drops a trailing slash.
