@@ -2,11 +2,14 @@
   import type { Overview } from '../bindings';
   import { ErrorState } from '../components';
   import ChatPage from '../features/chat/ChatPage.svelte';
+  import NeedsPage from '../features/needs/NeedsPage.svelte';
   import ChatsPage from '../features/projects/ChatsPage.svelte';
   import NewProjectPage from '../features/projects/NewProjectPage.svelte';
   import ProjectPage from '../features/projects/ProjectPage.svelte';
   import ProjectSettingsPage from '../features/projects/ProjectSettingsPage.svelte';
+  import WithProject from '../features/projects/WithProject.svelte';
   import SettingsPage from '../features/settings/SettingsPage.svelte';
+  import UsagePage from '../features/usage/UsagePage.svelte';
   import { router, type Route } from './router.svelte';
 
   let { overview }: { overview: Overview } = $props();
@@ -21,6 +24,12 @@
       <ProjectPage id={route.id} ticket={route.ticket} section={route.section} />
     {:else if route.page === 'project-settings'}
       <ProjectSettingsPage id={route.id} section={route.section} />
+    {:else if route.page === 'usage'}
+      <WithProject id={route.id}>
+        {#snippet children(project)}<UsagePage {project} />{/snippet}
+      </WithProject>
+    {:else if route.page === 'needs-you'}
+      <NeedsPage />
     {:else if route.page === 'new-project'}
       <NewProjectPage />
     {:else if route.page === 'chat'}

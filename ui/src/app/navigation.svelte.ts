@@ -8,8 +8,8 @@ import type { Shared } from './shared.svelte';
 
 async function projectOnShow(): Promise<ProjectId | null> {
   const { route } = router;
-  if (route.page === 'project' || route.page === 'project-settings') return route.id;
-  return route.page === 'chat' ? (await commands.chatGet(route.id)).project : null;
+  if (route.page === 'chat') return (await commands.chatGet(route.id)).project;
+  return 'id' in route ? route.id : null;
 }
 
 /** Takes the window where links, the tray, the native menu and "New chat" send it. */
@@ -18,6 +18,9 @@ export class Navigation {
   badLink = $state<string>();
   /** The project whose composer takes the focus as soon as it shows. */
   composeIn = $state<ProjectId>();
+  /** The project whose board opens its New ticket form as soon as it shows. */
+  newTicketIn = $state<ProjectId>();
+  overlay = $state<'palette' | 'shortcuts'>();
 
   readonly #shared: Shared;
   readonly #project = new Live(projectOnShow, about('chats'));
@@ -47,6 +50,8 @@ export class Navigation {
 
   follow(destination: Destination): void {
     this.badLink = undefined;
+    const opensPalette = destination.type === 'palette' && this.overlay !== 'palette';
+    this.overlay = opensPalette ? 'palette' : undefined;
     switch (destination.type) {
       case 'project':
         return router.go({
@@ -60,6 +65,8 @@ export class Navigation {
         return this.newChat();
       case 'new_project':
         return router.go({ page: 'new-project' });
+      case 'needs_you':
+        return router.go({ page: 'needs-you' });
       case 'settings':
         return router.go({ page: 'settings' });
       case 'back':
@@ -69,6 +76,11 @@ export class Navigation {
       case 'bad_link':
         this.badLink = destination.message;
     }
+  }
+
+  newTicket(id: ProjectId): void {
+    router.go({ page: 'project', id });
+    this.newTicketIn = id;
   }
 
   newChat(): void {

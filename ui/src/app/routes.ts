@@ -4,6 +4,8 @@ export type Route =
   | { page: 'start' }
   | { page: 'project'; id: ProjectId; ticket?: TicketId; section?: string }
   | { page: 'project-settings'; id: ProjectId; section?: string }
+  | { page: 'usage'; id: ProjectId }
+  | { page: 'needs-you' }
   | { page: 'new-project' }
   | { page: 'chat'; id: SessionId }
   | { page: 'chats'; section?: string }
@@ -19,11 +21,14 @@ function pathOf(route: Route): string {
       return `project/${encodeURIComponent(route.id)}${query('ticket', route.ticket) || query('section', route.section)}`;
     case 'project-settings':
       return `project/${encodeURIComponent(route.id)}/settings${query('section', route.section)}`;
+    case 'usage':
+      return `project/${encodeURIComponent(route.id)}/usage`;
     case 'chat':
       return `session/${encodeURIComponent(route.id)}`;
     case 'settings':
     case 'chats':
       return `${route.page}${query('section', route.section)}`;
+    case 'needs-you':
     case 'new-project':
       return route.page;
   }
@@ -44,10 +49,11 @@ export function parseRoute(hash: string): Route {
   const { section, ticket } = Object.fromEntries(new URLSearchParams(search));
   if (first === 'project' && id) {
     if (rest === 'settings') return { page: 'project-settings', id, section };
+    if (rest === 'usage') return { page: 'usage', id };
     return { page: 'project', id, ticket, section };
   }
   if (first === 'session' && id) return { page: 'chat', id };
   if (first === 'settings' || first === 'chats') return { page: first, section };
-  if (first === 'new-project') return { page: first };
+  if (first === 'new-project' || first === 'needs-you') return { page: first };
   return { page: 'start' };
 }

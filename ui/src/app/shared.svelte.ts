@@ -15,6 +15,7 @@ export class Shared {
   readonly presets = new Live(commands.presetList);
   readonly providers = new Live(commands.providerList, about('providers'));
   readonly pool = new Live(commands.poolStatus, about('chats'));
+  readonly needs = new Live(commands.needsList, about('chats', 'channels'));
 
   /** Resolves once the overview shows the new value. */
   async editSetting(edit: SettingEdit): Promise<void> {

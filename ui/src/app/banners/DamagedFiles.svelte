@@ -1,8 +1,9 @@
 <script lang="ts">
   import { commands, type Problem } from '../../bindings';
-  import { Banner, Button, Dialog, toast } from '../../components';
+  import { Banner, Button, Dialog } from '../../components';
   import { plural } from '../../lib/text';
   import { attempt } from '../attempt';
+  import { reloadData } from '../reload';
 
   let { problems }: { problems: Problem[] } = $props();
   let open = $state(false);
@@ -11,12 +12,7 @@
 
   async function reload() {
     reloading = true;
-    await attempt(async () => {
-      await commands.dataReload();
-      const left = (await commands.overview()).problems.length;
-      if (left > 0) toast(`${plural(left, 'file')} still could not be read.`, { tone: 'danger' });
-      else toast('Every file was read.', { tone: 'ok' });
-    });
+    await attempt(reloadData);
     reloading = false;
   }
 </script>

@@ -1,15 +1,21 @@
 <script lang="ts">
+  import CircleStop from '@lucide/svelte/icons/circle-stop';
   import Download from '@lucide/svelte/icons/download';
+  import FileDiff from '@lucide/svelte/icons/file-diff';
   import MessageSquarePlus from '@lucide/svelte/icons/message-square-plus';
   import PanelRight from '@lucide/svelte/icons/panel-right';
   import Power from '@lucide/svelte/icons/power';
   import SquareArrowOutUpRight from '@lucide/svelte/icons/square-arrow-out-up-right';
   import SquareTerminal from '@lucide/svelte/icons/square-terminal';
+  import { MediaQuery } from 'svelte/reactivity';
   import { attempt } from '../../app/attempt';
+  import { offerActions } from '../../app/page-actions.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
   import { hrefOf, router, type Route } from '../../app/router.svelte';
   import { commands, type ChatView, type TerminalCommand } from '../../bindings';
   import { Badge, IconButton, InlineEdit, Menu, type MenuItem } from '../../components';
+  import UsageFigure from '../usage/UsageFigure.svelte';
+  import { isUnderWay, originName } from './activity';
   import { ChatMenu } from './chat-menu.svelte';
   import { continueInFreshChat, exportChat, handToTerminal } from './handover';
   import TerminalDialog from './TerminalDialog.svelte';
@@ -18,10 +24,13 @@
     chat: ChatView;
     railOpen: boolean;
     onToggleRail: () => void;
+    changesOpen: boolean;
+    onToggleChanges: () => void;
   }
 
-  let { chat, railOpen, onToggleRail }: Props = $props();
+  let { chat, railOpen, onToggleRail, changesOpen, onToggleChanges }: Props = $props();
   const menu = new ChatMenu(() => chat);
+  const narrow = new MediaQuery('width < 1100px');
   let menuOpen = $state(false);
   let resume = $state.raw<TerminalCommand>();
 
@@ -57,6 +66,20 @@
     ...menu.items,
   ]);
 
+  offerActions(
+    () => [
+      isUnderWay(chat.activity) && {
+        label: 'Stop the agent',
+        icon: CircleStop,
+        onSelect: () => commands.agentStop(chat.id),
+      },
+      { label: changesOpen ? 'Hide changes' : 'Show changes', icon: FileDiff, onSelect: onToggleChanges },
+      { label: railOpen ? 'Hide notes' : 'Show notes', icon: PanelRight, onSelect: onToggleRail },
+      { label: 'This chat', items },
+    ],
+    menu.prepare,
+  );
+
   $effect(() => {
     if (menuOpen) void menu.prepare();
   });
@@ -83,8 +106,18 @@
   {#if chat.ticket && jump}
     <a class="ticket" href={hrefOf(jump)}><Badge tone="accent">{chat.ticket}</Badge></a>
   {/if}
+  {#if chat.origin && chat.origin !== 'ui' && !narrow.current}
+    <Badge>{originName(chat.origin)}</Badge>
+  {/if}
   {#snippet actions()}
     <span class="provider ui-hint truncate">{chat.provider}</span>
+    <UsageFigure usage={chat.usage} brief={narrow.current} />
+    <IconButton
+      icon={FileDiff}
+      label="Changes"
+      aria-expanded={changesOpen}
+      onclick={onToggleChanges}
+    />
     <IconButton
       icon={PanelRight}
       label={chat.ticket ? 'Ticket and notes' : 'Notes'}

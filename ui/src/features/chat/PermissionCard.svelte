@@ -11,16 +11,18 @@
     chat: SessionId;
     request: RequestView;
     folder: string;
+    /** For use inside a card of one's own. */
+    bare?: boolean;
   }
 
-  let { chat, request, folder }: Props = $props();
+  let { chat, request, folder, bare = false }: Props = $props();
   // The props are renewed with every change to the chat, and these only when they differ.
   const [chatId, id, callId] = $derived([chat, request.id, request.call.id]);
   const answering = $derived(new Answering(chatId, id, callId));
   const ask = $derived(request.ask);
 </script>
 
-<section class="surface" aria-label={LABELS[ask.type]}>
+<section class={{ surface: !bare }} aria-label={LABELS[ask.type]}>
   {#if ask.type === 'questions'}
     <QuestionsRequest questions={ask.questions} {answering} />
   {:else if ask.type === 'plan'}
@@ -36,11 +38,13 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 10px;
+    overflow-wrap: anywhere;
+  }
+  .surface {
     padding: 11px 12px;
     border-color: var(--accent);
     border-radius: var(--radius-lg);
     box-shadow: 0 0 0 1px var(--accent);
-    overflow-wrap: anywhere;
   }
   section :global(.answers) {
     display: flex;

@@ -2,6 +2,7 @@
   import Brain from '@lucide/svelte/icons/brain';
   import type { ChatView } from '../../bindings';
   import { Badge, CopyButton, Markdown } from '../../components';
+  import UsageFigure from '../usage/UsageFigure.svelte';
   import { withoutWidgetFences } from '../widgets/fences';
   import TurnArtifacts from '../widgets/TurnArtifacts.svelte';
   import Disclosure from './Disclosure.svelte';
@@ -52,7 +53,7 @@
   {#if endsTurn(row)}
     <TurnArtifacts chat={chat.id} {turn} />
     {const words = $derived(live ? '' : textOf(turn))}
-    {#if words || turn.silent || turn.interrupted || turn.is_error}
+    {#if words || turn.silent || turn.interrupted || turn.is_error || turn.usage}
       <footer>
         {#if turn.silent}<Badge title="Not sent to any channel">Silent</Badge>{/if}
         {#if turn.interrupted}<Badge tone="accent">Interrupted</Badge>{/if}
@@ -60,6 +61,7 @@
         {#if words}
           <span class="copy"><CopyButton text={words} label="Copy reply" /></span>
         {/if}
+        <UsageFigure usage={turn.usage} />
       </footer>
     {/if}
   {/if}

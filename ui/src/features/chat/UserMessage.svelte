@@ -1,5 +1,6 @@
 <script lang="ts">
   import AlarmClock from '@lucide/svelte/icons/alarm-clock';
+  import Zap from '@lucide/svelte/icons/zap';
   import type { SessionId, TurnView } from '../../bindings';
   import { fullTime } from '../../lib/time';
   import { originName } from './activity';
@@ -7,20 +8,21 @@
   import SentFile from './SentFile.svelte';
   import { textOf } from './stream';
 
+  const UNATTENDED = new Map([
+    ['ticket', { icon: AlarmClock, label: 'Follow-up from Sconce' }],
+    ['autopilot', { icon: Zap, label: 'Request from autopilot' }],
+  ]);
+
   /** `pending` says why the agent does not have the message yet. */
   let { chat, turn, pending }: { chat: SessionId; turn: TurnView; pending?: string } = $props();
   const text = $derived(textOf(turn));
   const from = $derived(turn.source && turn.source !== 'ui' && `From ${originName(turn.source)}`);
+  const unattended = $derived(UNATTENDED.get(turn.source ?? ''));
 </script>
 
-{#if turn.source === 'ticket'}
-  <article aria-label="Follow-up from Sconce">
-    <Disclosure
-      id={turn.key}
-      icon={AlarmClock}
-      label="Follow-up from Sconce"
-      subject={pending ?? fullTime(turn.at)}
-    >
+{#if unattended}
+  <article aria-label={unattended.label}>
+    <Disclosure id={turn.key} {...unattended} subject={pending ?? fullTime(turn.at)}>
       <p class="words muted">{text}</p>
     </Disclosure>
   </article>

@@ -48,11 +48,12 @@ const ORIGINS = new Map([
   ['ui', 'This app'],
   ['slack', 'Slack'],
   ['telegram', 'Telegram'],
-  ['rest', 'REST API'],
+  ['rest', 'OpenAI API'],
+  ['cli', 'Command line'],
 ]);
 
 export const KNOWN_ORIGINS = [...ORIGINS.keys()];
 
 export function originName(origin: string): string {
-  return ORIGINS.get(origin) ?? origin;
+  return origin === 'autopilot' ? 'Autopilot' : (ORIGINS.get(origin) ?? origin);
 }

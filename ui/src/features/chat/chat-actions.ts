@@ -21,7 +21,7 @@ export async function moveChat(chat: ChatRow, project: ProjectRow | null): Promi
 export async function attachToPickedTicket(chat: ChatRow, project: ProjectId): Promise<void> {
   const { id, ticket: except } = chat;
   const title = except ? 'Move to another ticket' : 'Attach to a ticket';
-  const ticket = await pickTicket(project, { title, except });
+  const ticket = await pickTicket(project, { title, except: except ? [except] : [] });
   if (!ticket) return;
   if (await attempt(commands.ticketAttach(ticket.key, id))) toast(`Attached to ${ticket.key.id}`);
 }

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import ChartColumn from '@lucide/svelte/icons/chart-column';
   import Pin from '@lucide/svelte/icons/pin';
   import Settings from '@lucide/svelte/icons/settings';
   import type { Snippet } from 'svelte';
@@ -40,6 +41,14 @@
       )}
     >
       <span class="wide">{pinLabel}</span>
+    </Button>
+    <Button
+      icon={ChartColumn}
+      aria-label="Usage"
+      onclick={() => router.go({ page: 'usage', id: project.id })}
+      {@attach tooltip('Tokens and cost')}
+    >
+      <span class="wide">Usage</span>
     </Button>
     <Button icon={Settings} onclick={() => router.go({ page: 'project-settings', id: project.id })}>
       Settings

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Archive from '@lucide/svelte/icons/archive';
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import { attempt } from '../../app/attempt';
   import { Live } from '../../app/live.svelte';
@@ -6,13 +7,10 @@
   import { useShared } from '../../app/shared.svelte';
   import { commands, type Overview } from '../../bindings';
   import { Button, RadioGroup, Row, Section, Switch } from '../../components';
+  import { backup } from './backup.svelte';
   import PauseAutomation from './PauseAutomation.svelte';
-
-  const THEMES = [
-    { value: 'system', label: 'System' },
-    { value: 'light', label: 'Light' },
-    { value: 'dark', label: 'Dark' },
-  ] as const;
+  import TurnsInARow from './TurnsInARow.svelte';
+  import { THEMES } from './sections';
 
   let { overview }: { overview: Overview } = $props();
   const shared = useShared();
@@ -44,7 +42,9 @@
   </Row>
 </Section>
 
-<Section title="Automation"><PauseAutomation /></Section>
+<Section title="Automation">
+  <PauseAutomation /><TurnsInARow saved={overview.max_unattended_turns} />
+</Section>
 
 <Section title="Data folder" description="Projects, chats, tickets and notes are plain files here.">
   <div class="folder">
@@ -52,6 +52,13 @@
     <Button icon={FolderOpen} onclick={() => attempt(commands.openFolder(null))}>
       Open data folder
     </Button>
+  </div>
+  <div class="folder">
+    <p class="ui-hint">
+      A backup is one file with all of it, except tokens and other secrets. To restore one, quit
+      Sconce and run <code>sconce restore FILE --replace</code>.
+    </p>
+    <Button icon={Archive} busy={backup.busy} onclick={backup.save}>Back up…</Button>
   </div>
 </Section>
 

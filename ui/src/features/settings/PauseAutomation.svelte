@@ -10,6 +10,6 @@
   );
 </script>
 
-<Row label="Pause automation" hint="No follow-ups or auto-resolves. Chats still run.">
+<Row label="Pause automation" hint="No autopilot, follow-ups or auto-resolves. Chats still run.">
   <Switch bind:checked={paused.value} />
 </Row>

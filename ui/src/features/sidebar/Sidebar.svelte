@@ -1,22 +1,41 @@
 <script lang="ts">
+  import Inbox from '@lucide/svelte/icons/inbox';
+  import Search from '@lucide/svelte/icons/search';
   import Settings from '@lucide/svelte/icons/settings';
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import { useNavigation } from '../../app/navigation.svelte';
-  import { router } from '../../app/router.svelte';
-  import { IconButton, Kbd } from '../../components';
+  import { hrefOf, router } from '../../app/router.svelte';
+  import { useShared } from '../../app/shared.svelte';
+  import { Badge, IconButton, Kbd } from '../../components';
+  import { KEYS } from '../palette/shortcuts';
   import PoolStatus from './PoolStatus.svelte';
   import SidebarChats from './SidebarChats.svelte';
   import SidebarProjects from './SidebarProjects.svelte';
 
   const navigation = useNavigation();
+  const { needs } = useShared();
 </script>
 
 <nav aria-label="Sidebar">
-  <button type="button" class="new-chat" aria-label="New chat" onclick={() => navigation.newChat()}>
+  <button type="button" class="entry" aria-label="New chat" onclick={() => navigation.newChat()}>
     <SquarePen size={15} />
     <span>New chat</span>
-    <Kbd keys="Mod+N" plain />
+    <Kbd keys={KEYS.newChat} plain />
   </button>
+  <button type="button" class="entry" aria-label="Search" onclick={() => (navigation.overlay = 'palette')}>
+    <Search size={15} />
+    <span>Search</span>
+    <Kbd keys={KEYS.palette} plain />
+  </button>
+  <a
+    class="entry"
+    href={hrefOf({ page: 'needs-you' })}
+    aria-current={router.route.page === 'needs-you' ? 'page' : undefined}
+  >
+    <Inbox size={15} />
+    <span>Needs you</span>
+    {#if needs.value?.length}<Badge tone="accent" class="numeric">{needs.value.length}</Badge>{/if}
+  </a>
   <div class="groups">
     <SidebarProjects />
     <SidebarChats />
@@ -37,25 +56,30 @@
     flex: none;
     flex-direction: column;
     width: var(--sidebar-width);
+    padding-top: 9px;
     border-right: 1px solid var(--line);
     background: var(--sidebar);
     -webkit-user-select: none;
     user-select: none;
   }
-  .new-chat {
+  .entry {
     display: flex;
     flex: none;
     align-items: center;
     gap: 8px;
     height: 30px;
-    margin: 9px 10px 4px 8px;
+    margin: 0 10px 1px 8px;
     padding: 0 8px;
     border-radius: var(--radius-sm);
   }
-  .new-chat:hover {
+  .entry:hover {
     background: var(--hover);
   }
-  .new-chat span {
+  .entry[aria-current] {
+    background: var(--selected);
+    font-weight: 500;
+  }
+  .entry span {
     flex: 1;
   }
   .groups {

@@ -12,17 +12,21 @@
     /** Saved together. */
     parts: PartEdit<unknown>[];
     submission: Submission;
+    /** Asked before a save, which it may call off. */
+    agree?: () => Promise<boolean>;
     actions?: Snippet;
     children: Snippet;
   }
 
-  let { title, description, form, parts, submission, actions, children }: Props = $props();
+  let { title, description, form, parts, submission, agree, actions, children }: Props = $props();
   const changed = $derived(parts.filter(({ edits }) => edits.dirty));
   const conflicted = $derived(changed.filter(({ edits }) => edits.conflicts.length > 0));
 
   async function save() {
     const sent = changed.map(({ edits }) => ({ edits, values: edits.changed }));
-    await form.save(Object.assign({}, ...changed.map(({ part, value }) => part.patch(value))));
+    const patch = Object.assign({}, ...changed.map(({ part, value }) => part.patch(value)));
+    if (agree && !(await agree())) return;
+    await form.save(patch);
     for (const { edits, values } of sent) edits.settle(values);
   }
 

@@ -3,7 +3,9 @@
   import type { ProjectView } from '../../bindings';
   import { Row, Section, Switch } from '../../components';
   import Integrations from '../integrations/Integrations.svelte';
+  import AutopilotSection from './AutopilotSection.svelte';
   import { BoardForm } from './board-form.svelte';
+  import BudgetSection from './BudgetSection.svelte';
   import ColumnsSection from './ColumnsSection.svelte';
   import FieldsSection from './FieldsSection.svelte';
   import RulesSection from './RulesSection.svelte';
@@ -28,6 +30,8 @@
 {#if form.saved.enabled}
   <ColumnsSection {form} />
   <FieldsSection {form} />
+  <AutopilotSection {form} project={project.id} />
+  <BudgetSection {form} />
   <TimersSection {form} />
   <RulesSection {form} />
 {/if}

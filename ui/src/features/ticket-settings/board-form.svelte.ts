@@ -1,6 +1,6 @@
 import { Edits } from '../../app/edits.svelte';
-import { commands, type BoardPatch, type BoardSettings, type ProjectView } from '../../bindings';
-import type { Part } from './parts';
+import { commands, type BoardSettings, type ProjectView } from '../../bindings';
+import type { Part, SettingsPatch } from './parts';
 
 /** A project's saved ticket settings, and the way to change them. */
 export class BoardForm {
@@ -12,8 +12,10 @@ export class BoardForm {
     this.#project = project;
   }
 
-  async save(board: BoardPatch): Promise<void> {
-    this.saved = (await commands.projectUpdate(this.#project().id, { board })).board;
+  async save({ autopilot, budget, ...board }: SettingsPatch): Promise<void> {
+    this.saved = (
+      await commands.projectUpdate(this.#project().id, { board, autopilot, budget })
+    ).board;
   }
 
   edit<Value>(part: Part<Value>): PartEdit<Value> {

@@ -1,15 +1,24 @@
-import type { AutoCreateRule, BoardPatch, BoardSettings, Column, Field } from '../../bindings';
+import type {
+  AutoCreateRule,
+  BoardPatch,
+  BoardSettings,
+  Column,
+  Field,
+  ProjectPatch,
+} from '../../bindings';
 import { splitDuration, UNIT_SECONDS, type DurationUnit } from '../../lib/duration';
 import { originName } from '../chat/activity';
+
+export type SettingsPatch = BoardPatch & Pick<ProjectPatch, 'autopilot' | 'budget'>;
 
 /** One setting of a board, in the shape that its form edits. */
 export interface Part<Value> {
   /** Its key in a patch, which is also the field that a refusal names. */
-  name: keyof BoardPatch;
+  name: keyof SettingsPatch;
   /** Begins a sentence. */
   subject: string;
   read(board: BoardSettings): Value;
-  patch(value: Value): BoardPatch;
+  patch(value: Value): SettingsPatch;
   /** In words, for comparing two versions. */
   describe(value: Value): string;
 }

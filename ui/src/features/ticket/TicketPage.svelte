@@ -1,16 +1,21 @@
 <script lang="ts">
+  import Columns from '@lucide/svelte/icons/columns-3';
   import Link from '@lucide/svelte/icons/link';
   import Trash from '@lucide/svelte/icons/trash';
   import { Live } from '../../app/live.svelte';
+  import { offerActions } from '../../app/page-actions.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
   import { hrefOf, router } from '../../app/router.svelte';
+  import { soughtOf } from '../../app/sought.svelte';
   import { commands, type ProjectView, type TicketId } from '../../bindings';
   import { Banner, Button, ErrorState, IconButton, Loading } from '../../components';
+  import { showWords } from '../../lib/marking';
   import CustomButtons from '../integrations/CustomButtons.svelte';
   import Notes from '../notes/Notes.svelte';
   import { copyTicketLink, deleteTicket } from './actions';
   import { draftKey } from './fields';
   import TicketChats from './TicketChats.svelte';
+  import TicketDependencies from './TicketDependencies.svelte';
   import TicketDescription from './TicketDescription.svelte';
   import TicketHistory from './TicketHistory.svelte';
   import TicketLine from './TicketLine.svelte';
@@ -32,6 +37,26 @@
   // A link may spell the id in another letter case.
   const ticketId = $derived(live.value?.key.id ?? id);
   const key = $derived({ project: projectId, id: ticketId });
+
+  const sought = $derived(soughtOf('ticket'));
+
+  offerActions(() => {
+    if (!ticket) return [];
+    const moves = project.board.columns.map(({ key: status, label }) => ({
+      label,
+      disabled: status === ticket.status,
+      onSelect: () => commands.ticketUpdate(key, { status }, null),
+    }));
+    return [
+      { label: 'Move ticket to', icon: Columns, items: moves },
+      { label: 'Copy link to ticket', icon: Link, onSelect: () => copyTicketLink(key) },
+      {
+        label: 'Delete ticket…',
+        icon: Trash,
+        onSelect: () => deleteTicket(ticket, () => router.replace(board)),
+      },
+    ];
+  });
 
   async function rename(title: string, base: string) {
     await commands.ticketUpdate(key, { title }, { title: base }).finally(() => live.refresh());
@@ -58,7 +83,7 @@
 {#if missing}
   <TicketMissing {project} id={ticketId} />
 {:else if ticket}
-  <div class="page">
+  <div class="page" {@attach sought && showWords(sought.words)}>
     <div class="main">
       <div class="content">
         {#if live.error}<Banner tone="danger">{live.error.message}</Banner>{/if}
@@ -84,6 +109,7 @@
         ticket={ticketId}
         send={(button) => commands.ticketButton(key, button)}
       />
+      <TicketDependencies {ticket} refresh={() => live.refresh()} />
       <TicketTimes {ticket} />
     </aside>
   </div>

@@ -11,7 +11,7 @@
   interface Props {
     project: ProjectId;
     title: string;
-    except?: TicketId | null;
+    except: TicketId[];
     onpick: (ticket?: TicketBrief) => void;
   }
 
@@ -24,7 +24,7 @@
     () => commands.boardFind(project, text, { offset: 0, limit: MOST_SHOWN }),
     ticketsOf(() => project),
   );
-  const tickets = $derived(found.value?.items.filter(({ key }) => key.id !== except) ?? []);
+  const tickets = $derived(found.value?.items.filter(({ key }) => !except.includes(key.id)) ?? []);
   const active = $derived(Math.min(position, tickets.length - 1));
   const beyond = $derived((found.value?.total ?? 0) - MOST_SHOWN);
 

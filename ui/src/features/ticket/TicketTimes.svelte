@@ -2,6 +2,7 @@
   import type { TicketView } from '../../bindings';
   import { now } from '../../lib/clock';
   import { fullTime } from '../../lib/time';
+  import UsageFigure from '../usage/UsageFigure.svelte';
 
   let { ticket }: { ticket: TicketView } = $props();
 
@@ -15,6 +16,10 @@
 </script>
 
 <dl>
+  {#if ticket.usage}
+    <dt class="muted">Usage</dt>
+    <dd class="usage"><UsageFigure usage={ticket.usage} /></dd>
+  {/if}
   {#each times as { label, at, deadline } (label)}
     {#if at}
       <dt class="muted">{label}</dt>
@@ -34,5 +39,9 @@
     padding-top: 16px;
     border-top: 1px solid var(--line);
     font-size: var(--text-sm);
+  }
+  .usage :global(span) {
+    color: inherit;
+    white-space: normal;
   }
 </style>

@@ -1,0 +1,40 @@
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import { attempt } from '../../app/attempt';
+  import { commands, type Column, type TicketKey } from '../../bindings';
+  import { Button, Menu, toast, type MenuItem } from '../../components';
+
+  let { ticket, onmoved }: { ticket: TicketKey; onmoved?: () => Promise<unknown> } = $props();
+  let items = $state.raw<MenuItem[]>([]);
+  let open = $state(false);
+
+  async function move({ key: status, label }: Column) {
+    // The move may take this card off the page.
+    const [key, then] = [ticket, onmoved];
+    await commands.ticketUpdate(key, { status }, null);
+    toast(`Moved ${key.id} to ${label}`);
+    await then?.();
+  }
+
+  async function show() {
+    const [{ board }, { status }] = await Promise.all([
+      commands.projectGet(ticket.project),
+      commands.ticketGet(ticket),
+    ]);
+    items = board.columns.map((column) => ({
+      label: column.label,
+      checked: column.key === status,
+      disabled: column.key === status,
+      onSelect: () => attempt(move(column)),
+    }));
+    open = true;
+  }
+</script>
+
+<Menu
+  label="Move {ticket.id}"
+  {items}
+  bind:open={() => open, (wanted) => (wanted ? void attempt(show) : (open = false))}
+>
+  {#snippet trigger(props)}<Button {...props} iconEnd={ChevronDown}>Move ticket</Button>{/snippet}
+</Menu>

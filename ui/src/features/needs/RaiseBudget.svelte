@@ -1,0 +1,37 @@
+<script lang="ts">
+  import { Submission } from '../../app/submission.svelte';
+  import { commands, type Budget, type ProjectId } from '../../bindings';
+  import { Button, Dialog, Field, TextInput } from '../../components';
+  import { BUDGET, typedBudget } from '../ticket-settings/automation-parts';
+
+  let { project, budget }: { project: ProjectId; budget: Budget } = $props();
+  const submission = new Submission('daily_usd', 'daily_tokens');
+  let typed = $state({ usd: '', tokens: '' });
+  let open = $state(false);
+
+  function begin() {
+    [typed, open, submission.error] = [typedBudget(budget), true, undefined];
+  }
+
+  const save = () =>
+    submission.run(async () => {
+      await commands.projectUpdate(project, { budget: BUDGET.patch(typed).budget });
+      open = false;
+    });
+</script>
+
+<Button onclick={begin}>Change budget…</Button>
+
+<Dialog bind:open title="Daily budget" description="It holds for every day from now on.">
+  <Field label="US dollars a day" error={submission.errorOf('daily_usd')}>
+    <TextInput bind:value={typed.usd} placeholder="No limit" onEnter={save} />
+  </Field>
+  <Field label="Tokens a day" error={submission.errorOf('daily_tokens')}>
+    <TextInput bind:value={typed.tokens} placeholder="No limit" onEnter={save} />
+  </Field>
+  {#if submission.otherError}<p class="error-text" role="alert">{submission.otherError}</p>{/if}
+  {#snippet footer()}
+    <Button onclick={() => (open = false)}>Cancel</Button>
+    <Button variant="primary" busy={submission.busy} onclick={save}>Save</Button>
+  {/snippet}
+</Dialog>

@@ -1,0 +1,85 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { useShared } from '../../app/shared.svelte';
+  import { Submission } from '../../app/submission.svelte';
+  import { commands, type ProjectId } from '../../bindings';
+  import { confirmAction, Row, Select, TextArea, TextInput } from '../../components';
+  import { plural } from '../../lib/text';
+  import { AUTOPILOT } from './automation-parts';
+  import type { BoardForm } from './board-form.svelte';
+  import SettingsSection from './SettingsSection.svelte';
+
+  let { form, project }: { form: BoardForm; project: ProjectId } = $props();
+  const { overview } = useShared();
+  const edit = untrack(() => form).edit(AUTOPILOT);
+  const submission = new Submission('autopilot', 'prompt', 'max_parallel');
+  const change = (part: Partial<typeof edit.value>) => (edit.value = { ...edit.value, ...part });
+  const options = $derived([
+    { value: '', label: 'Off' },
+    ...form.saved.columns
+      .filter(({ terminal }) => !terminal)
+      .map(({ key, label }) => ({ value: key, label })),
+  ]);
+
+  async function agreeToStart(): Promise<boolean> {
+    const { status, parallel } = edit.value;
+    if (!status || status === edit.saved.status) return true;
+    const ready = await commands.autopilotPreview(project, status);
+    const when = overview.value?.automation === 'running' ? '' : ' once automation is resumed';
+    const first =
+      ready === 0
+        ? 'No ticket there is ready, so none will start now.'
+        : `${plural(ready, 'ticket')} will start${when}${ready > 1 ? `, ${parallel} at a time` : ''}.`;
+    return confirmAction({
+      title: `Turn on autopilot for “${options.find(({ value }) => value === status)?.label ?? status}”?`,
+      message: `${first} Others start as they enter the column or their blockers finish.`,
+      action: 'Turn on',
+    });
+  }
+</script>
+
+<SettingsSection
+  title="Autopilot"
+  description="Each ready ticket in one column gets a new chat, oldest first, once each time it enters."
+  parts={[edit]}
+  agree={agreeToStart}
+  {form}
+  {submission}
+>
+  <Row
+    label="Autopilot column"
+    hint="A ticket is ready when its blockers are finished."
+    error={submission.errorOf('autopilot')}
+  >
+    <div class="control">
+      <Select {options} bind:value={() => edit.value.status, (status = '') => change({ status })} />
+    </div>
+  </Row>
+  {#if edit.value.status || submission.error}
+    <Row label="Autopilot prompt" stacked error={submission.errorOf('prompt')}>
+      <TextArea
+        bind:value={() => edit.value.prompt, (prompt = '') => change({ prompt })}
+        rows={3}
+        placeholder={form.saved.built_in_autopilot_prompt}
+      />
+    </Row>
+    <Row
+      label="Chats at a time"
+      hint="They share the project’s folder, so several can overwrite each other’s work."
+      error={submission.errorOf('max_parallel')}
+    >
+      <div class="control">
+        <TextInput
+          inputmode="numeric"
+          bind:value={() => edit.value.parallel, (parallel) => change({ parallel })}
+        />
+      </div>
+    </Row>
+  {/if}
+</SettingsSection>
+
+<style>
+  .control {
+    width: 192px;
+  }
+</style>
