@@ -1,10 +1,10 @@
 // What the stand-ins for Slack and Telegram share: a loopback server that keeps its calls and can be
 // told to fail.
-import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
-import { waitFor } from "../window/harness/wait.mjs";
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { waitFor } from '../window/harness/wait.mjs';
 
 export class FakeService {
   /** `{method, args, headers, at}`, oldest first. A download's method is `file`. */
@@ -17,24 +17,19 @@ export class FakeService {
     this.server = createServer(async (request, response) => {
       const body = await text(request).catch(() => undefined);
       if (body === undefined) return;
-      const call = {
-        ...this.read(request, body),
-        headers: request.headers,
-        at: Date.now(),
-      };
+      const call = { ...this.read(request, body), headers: request.headers, at: Date.now() };
       this.calls.push(call);
       const index = this.#faults.findIndex(
         ({ method, fits }) => method === call.method && fits(call.args),
       );
       const [fault] = index < 0 ? [] : this.#faults.splice(index, 1);
       const reply = (await fault?.reply) ?? (await this.answer(call, response));
-      if (reply === "hang up") return response.destroy();
-      const isRaw =
-        typeof reply.body === "string" || Buffer.isBuffer(reply.body);
+      if (reply === 'hang up') return response.destroy();
+      const isRaw = typeof reply.body === 'string' || Buffer.isBuffer(reply.body);
       response.writeHead(reply.status ?? 200, reply.headers);
       response.end(isRaw ? reply.body : JSON.stringify(reply.body));
     });
-    await once(this.server.listen(0, "127.0.0.1"), "listening");
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
     this.origin = `http://127.0.0.1:${this.server.address().port}`;
     t.after(() => this.close());
     return this;
@@ -65,21 +60,14 @@ export class FakeService {
   }
 
   texts(place) {
-    return this.messages
-      .filter((one) => one.place === place)
-      .map((one) => one.text);
+    return this.messages.filter((one) => one.place === place).map((one) => one.text);
   }
 
   /** Waits for a message of the bot's that matches, and gives it. */
   says(place, pattern) {
     return waitFor(`the bot to say ${pattern}`, () => {
-      const found = this.messages.find(
-        (one) => one.place === place && pattern.test(one.text),
-      );
-      assert.ok(
-        found,
-        `It has said: ${JSON.stringify(this.texts(place)).slice(0, 2000)}`,
-      );
+      const found = this.messages.find((one) => one.place === place && pattern.test(one.text));
+      assert.ok(found, `It has said: ${JSON.stringify(this.texts(place)).slice(0, 2000)}`);
       return found;
     });
   }
