@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use parking_lot::Mutex;
 use sconce_model::agent::PermissionRequest;
 use sconce_model::ids::SessionId;
+use sconce_model::session::Session;
 use sconce_model::usage::Usage;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
@@ -91,7 +92,10 @@ impl Answering {
 
     /// After `Ended`: waits until the chat rests, or has gone on to another turn.
     pub async fn settled(&mut self) {
-        while self.engine.pool.is_under_way(&self.chat)
+        // The stored status follows the pool's.
+        let is_waiting =
+            || self.engine.store.index().find_session(&self.chat).is_some_and(Session::is_waiting);
+        while (self.engine.pool.is_under_way(&self.chat) || is_waiting())
             && let Some((chat, event)) = self.events.recv().await
             && !(chat == self.chat && matches!(event, TurnEvent::Began { .. }))
         {}
