@@ -66,13 +66,14 @@ export const commands = {
 	agentAnswer: (id: SessionId, request: string, decision: Answer) => __TAURI_INVOKE<null>("agent_answer", { id, request, decision }),
 	agentStopBackground: (id: SessionId, command: string) => __TAURI_INVOKE<null>("agent_stop_background", { id, command }),
 	/**  Columns and counts. Cards are fetched by column, and only for the columns that are shown. */
-	boardGet: (project: ProjectId, assignee: AssigneeFilter) => __TAURI_INVOKE<BoardView>("board_get", { project, assignee }),
+	boardGet: (project: ProjectId, assignee: AssigneeFilter, text: string | null) => __TAURI_INVOKE<BoardView>("board_get", { project, assignee, text }),
 	/**  The most recently updated first. */
-	boardCards: (project: ProjectId, status: string, assignee: AssigneeFilter, slice: Slice) => __TAURI_INVOKE<Page<Card>>("board_cards", { project, status, assignee, slice }),
+	boardCards: (project: ProjectId, status: string, assignee: AssigneeFilter, slice: Slice, text: string | null) => __TAURI_INVOKE<Page<Card>>("board_cards", { project, status, assignee, slice, text }),
 	/**  For a picker: tickets whose id or title holds the text, newest first. */
 	boardFind: (project: ProjectId, text: string, slice: Slice) => __TAURI_INVOKE<Page<TicketBrief>>("board_find", { project, text, slice }),
 	/**  Which of these rules, saved or not, decides for the message. */
 	boardTryRules: (rules: AutoCreateRule[], message: FirstMessage) => __TAURI_INVOKE<Verdict>("board_try_rules", { rules, message }),
+	search: (query: SearchQuery) => __TAURI_INVOKE<SearchResults>("search", { query }),
 	ticketGet: (key: TicketKey) => __TAURI_INVOKE<TicketView>("ticket_get", { key }),
 	ticketCreate: (project: ProjectId, ticket: NewTicket) => __TAURI_INVOKE<TicketView>("ticket_create", { project, ticket }),
 	/**  `base` holds the values that the edit began from. A change to one since then is a `conflict`. */
@@ -126,7 +127,7 @@ export const commands = {
 	webhookTest: (project: ProjectId, webhook: string) => __TAURI_INVOKE<DeliveryRow>("webhook_test", { project, webhook }),
 	ticketButton: (key: TicketKey, button: string) => __TAURI_INVOKE<ActionResult>("ticket_button", { key, button }),
 	/**  No statuses means all. */
-	boardButton: (project: ProjectId, button: string, assignee: AssigneeFilter, statuses: string[]) => __TAURI_INVOKE<ActionResult>("board_button", { project, button, assignee, statuses }),
+	boardButton: (project: ProjectId, button: string, assignee: AssigneeFilter, statuses: string[], text: string) => __TAURI_INVOKE<ActionResult>("board_button", { project, button, assignee, statuses, text }),
 	channelList: () => __TAURI_INVOKE<ChannelView[]>("channel_list"),
 	channelAdd: (kind: ChannelKind, values: ChannelPatch) => __TAURI_INVOKE<ChannelId>("channel_add", { kind, values }),
 	channelUpdate: (id: ChannelId, patch: ChannelPatch) => __TAURI_INVOKE<null>("channel_update", { id, patch }),
@@ -135,6 +136,9 @@ export const commands = {
 	channelAdmit: (id: ChannelId, sender: string, person: PersonId | null) => __TAURI_INVOKE<null>("channel_admit", { id, sender, person }),
 	/**  Takes a sender off the allow-list, or dismisses their knock. */
 	channelTurnAway: (id: ChannelId, sender: string) => __TAURI_INVOKE<null>("channel_turn_away", { id, sender }),
+	/**  Gives the bot's identity. */
+	channelTest: (id: ChannelId) => __TAURI_INVOKE<string>("channel_test", { id }),
+	slackManifest: () => __TAURI_INVOKE<string>("slack_manifest"),
 	needsList: () => __TAURI_INVOKE<Need[]>("needs_list"),
 	/**  Takes these chats' outcomes off the list. */
 	needsDismiss: (chats: SessionId[]) => __TAURI_INVOKE<null>("needs_dismiss", { chats }),
@@ -146,6 +150,10 @@ export const commands = {
 	/**  How many tickets would start if autopilot worked this column. */
 	autopilotPreview: (project: ProjectId, status: string) => __TAURI_INVOKE<number>("autopilot_preview", { project, status }),
 	usageReport: (project: ProjectId, days: number) => __TAURI_INVOKE<UsageReport>("usage_report", { project, days }),
+	changesList: (id: SessionId) => __TAURI_INVOKE<ChangesView>("changes_list", { id }),
+	changesDiff: (id: SessionId, key: string) => __TAURI_INVOKE<FileDiff>("changes_diff", { id, key }),
+	/**  Sends the comments to the agent as one message. */
+	changesComment: (id: SessionId, comments: LineComment[]) => __TAURI_INVOKE<null>("changes_comment", { id, comments }),
 	/**  No project means the global settings. */
 	widgetSetup: (project: ProjectId | null) => __TAURI_INVOKE<WidgetSetup>("widget_setup", { project }),
 	widgetSetupSave: (project: ProjectId | null, form: WidgetForm) => __TAURI_INVOKE<null>("widget_setup_save", { project, form }),
@@ -166,6 +174,8 @@ export const commands = {
 	/**  Serves `html` until `frame_close`. Gives nothing for a widget that waits for `widget_release`. */
 	frameOpen: (subject: FrameSubject, html: string) => __TAURI_INVOKE<OpenFrame | null>("frame_open", { subject, html }),
 	frameClose: (id: string) => __TAURI_INVOKE<null>("frame_close", { id }),
+	/**  Backs up the data folder, and says what was saved. `None` if the dialog was cancelled. */
+	backupSave: () => __TAURI_INVOKE<string | null>("backup_save"),
 	/**  The native folder dialog. `None` if it was cancelled. */
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
 	/**  Opens an http, https or mailto link outside the app. */
@@ -207,7 +217,7 @@ export type Activity = { state: "idle" } |
 
 export type ActorKind = "person" | "agent" | "api" | "system";
 
-export type AgentTool = "ticket_list" | "ticket_mine" | "ticket_get" | "ticket_create" | "ticket_update" | "ticket_attach_session" | "ticket_detach_session" | "ticket_settings_get" | "ticket_settings_set" | "session_untracked" | "notes_list" | "notes_add" | "notes_update" | "notes_check" | "notes_delete";
+export type AgentTool = "ticket_list" | "ticket_mine" | "ticket_search" | "ticket_get" | "ticket_create" | "ticket_update" | "ticket_attach_session" | "ticket_detach_session" | "ticket_settings_get" | "ticket_settings_set" | "session_untracked" | "notes_list" | "notes_search" | "notes_add" | "notes_update" | "notes_check" | "notes_delete";
 
 export type Answer = 
 /**  Also approves a plan. */
@@ -398,6 +408,25 @@ export type CardField = {
 
 export type Changed = Topic[];
 
+export type ChangedFile = {
+	/**  Names the file even where its name is not text. */
+	key: string,
+	/**  Relative to the chat's folder. */
+	path: string,
+	change: FileChange,
+	/**  By one of the agent's editing tools, in this chat. */
+	touched: boolean,
+	/**  `None` for a binary or a huge file. */
+	lines: LineCounts | null,
+};
+
+export type ChangesView = {
+	/**  Those with a file that the chat touched come first. */
+	repositories: Repository[],
+	/**  The folder was too large to search to its end for more. */
+	is_partial: boolean,
+};
+
 export type ChannelId = string;
 
 export type ChannelKind = "slack" | "telegram" | "rest";
@@ -532,9 +561,18 @@ export type DeliveryRow = {
 	next_at: string | null,
 };
 
-export type Destination = { type: "project"; id: ProjectId; ticket: TicketId | null } | { type: "chat"; id: SessionId } | { type: "new_chat" } | { type: "new_project" } | { type: "settings" } | { type: "back" } | { type: "forward" } | 
+export type Destination = { type: "project"; id: ProjectId; ticket: TicketId | null } | { type: "chat"; id: SessionId } | { type: "new_chat" } | { type: "new_project" } | { type: "needs_you" } | { type: "palette" } | { type: "settings" } | { type: "back" } | { type: "forward" } | 
 /**  A link that Sconce could not read. */
 { type: "bad_link"; message: string };
+
+export type DiffLine = {
+	kind: DiffLineKind,
+	/**  In the committed file for a removed line, else in the present one. 0 for a heading. */
+	number: number,
+	text: string,
+};
+
+export type DiffLineKind = "added" | "removed" | "same" | "heading";
 
 export type DueCounts = {
 	follow_ups: number,
@@ -568,6 +606,14 @@ export type Field = {
 };
 
 export type FieldType = "select" | string;
+
+export type FileChange = "modified" | "added" | "untracked" | "deleted" | "conflicted";
+
+export type FileDiff = {
+	lines: DiffLine[],
+	/**  What there is to say besides the lines, or in their place. */
+	summary: string | null,
+};
 
 /**  A chat's first message and where it came from. */
 export type FirstMessage = {
@@ -627,6 +673,19 @@ export type HistoryRow = {
 	earlier_text: string | null,
 };
 
+export type Hit = {
+	place: HitPlace,
+	project: ProjectId | null,
+	project_name: string | null,
+	/**  Of the ticket or the chat. */
+	title: Span[],
+	excerpt: Span[],
+};
+
+export type HitPlace = { type: "ticket"; key: TicketKey; status: string } | { type: "note"; scope: NoteScope; id: NoteId; hidden: boolean } | 
+/**  With no turn, its title matched. */
+{ type: "chat"; id: SessionId; turn: TurnPlace | null };
+
 export type ImportProgress = {
 	files_copied: number,
 	files: number,
@@ -657,6 +716,20 @@ export type Knock = {
 	/**  How their first message began. */
 	text: string,
 	at: string,
+};
+
+export type LineComment = {
+	path: string,
+	number: number,
+	is_removed: boolean,
+	/**  The line as it read when the comment was written. */
+	code: string,
+	text: string,
+};
+
+export type LineCounts = {
+	added: number,
+	removed: number,
 };
 
 export type Matter = 
@@ -1006,6 +1079,17 @@ export type Reaches = {
 	script_src: Reach,
 };
 
+export type Repository = {
+	/**  Relative to the chat's folder. Empty for the one that holds the folder. */
+	path: string,
+	/**  Those that the chat touched come first. */
+	files: ChangedFile[],
+	/**  How many more have changed than are listed. */
+	unlisted: number,
+	/**  Why git could not read it. */
+	problem: string | null,
+};
+
 export type RequestView = {
 	/**  What allowing it for the chat or project would remember. `None` where nothing can be. */
 	grant: Grant | null,
@@ -1019,6 +1103,30 @@ export type Response =
 { type: "revise"; feedback: string };
 
 export type Role = "user" | "assistant" | string;
+
+export type SearchKind = "tickets" | "notes" | "chats";
+
+export type SearchQuery = {
+	text: string,
+	/**  `None` means every project that the caller sees. */
+	project: ProjectId | null,
+	kinds: SearchKind[],
+	/**  Of each kind. */
+	limit: number,
+	/**  An agent gets none either way. */
+	with_hidden: boolean,
+	/**  Waits for an index that is being built, in place of giving what it holds so far. */
+	whole: boolean,
+};
+
+export type SearchResults = {
+	/**  By kind. A ticket whose id or title matches comes first, and then the most recently changed. */
+	hits: Hit[],
+	/**  Some kind has more than the limit. */
+	more: boolean,
+	/**  Set while the index is being built: the percentage that is done. */
+	indexing: number | null,
+};
 
 export type SenderView = {
 	id: string,
@@ -1038,6 +1146,12 @@ export type SlashCommand = {
 export type Slice = {
 	offset: number,
 	limit: number,
+};
+
+/**  A stretch of an excerpt. */
+export type Span = {
+	text: string,
+	is_match: boolean,
 };
 
 export type StepState = "pending" | "active" | "done";
@@ -1187,8 +1301,16 @@ export type Topic =
 { type: "chats" } | { type: "transcript"; id: SessionId } | { type: "notes" } | { type: "providers" } | 
 /**  Tokens, or where the REST API listens. */
 { type: "api" } | { type: "deliveries" } | 
+/**  The search index has caught up by some. */
+{ type: "search" } | 
 /**  A channel’s connection, or who has knocked. */
 { type: "channels" };
+
+export type TurnPlace = {
+	key: string,
+	/**  Its number in the transcript, give or take the messages that came during a reply. */
+	near: number,
+};
 
 export type TurnView = {
 	/**  A reply keeps its key from its first word until it is stored. */
