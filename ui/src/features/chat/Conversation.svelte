@@ -1,9 +1,12 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import { Live } from '../../app/live.svelte';
   import { Memo } from '../../app/memos.svelte';
+  import { soughtOf } from '../../app/sought.svelte';
   import { commands, type ChatView } from '../../bindings';
   import { Banner, Button } from '../../components';
+  import ChangesPanel from '../changes/ChangesPanel.svelte';
   import { setArchived } from './chat-actions';
   import ChatHeader from './ChatHeader.svelte';
   import ChatRail from './ChatRail.svelte';
@@ -24,17 +27,41 @@
   const roomy = new MediaQuery('min-width: 1100px');
   const railClosed = new Memo(() => 'chat-rail-closed');
   let railCovers = $state(false);
-  const railOpen = $derived(roomy.current ? !railClosed.value : railCovers);
+  // The Changes panel takes the rail's place.
+  let changesOpen = $state(false);
+  const railOpen = $derived(!changesOpen && (roomy.current ? !railClosed.value : railCovers));
+
+  $effect(() => {
+    if (soughtOf('chat')) untrack(uncover);
+    if (soughtOf('note')) untrack(() => railOpen || toggleRail());
+  });
 
   function toggleRail() {
     if (roomy.current) railClosed.value = railOpen ? 'yes' : '';
-    else railCovers = !railCovers;
+    else railCovers = !railOpen;
+    changesOpen = false;
+  }
+
+  function uncover() {
+    railCovers = false;
+    changesOpen &&= roomy.current;
+  }
+
+  function showSent() {
+    uncover();
+    transcript?.toEnd();
   }
 </script>
 
-<ChatHeader {chat} {railOpen} onToggleRail={toggleRail} />
+<ChatHeader
+  {chat}
+  {railOpen}
+  onToggleRail={toggleRail}
+  {changesOpen}
+  onToggleChanges={() => (changesOpen = !changesOpen)}
+/>
 <div class="page">
-  <div class="chat" role="presentation" onpointerdown={() => (railCovers = false)}>
+  <div class="chat" role="presentation" onpointerdown={uncover}>
     <TranscriptView bind:this={transcript} {chat} {folder} />
     <div class="foot">
       {#if chat.archived}
@@ -49,7 +76,11 @@
       <ReplyComposer {chat} onsent={() => transcript?.toEnd()} />
     </div>
   </div>
-  {#if railOpen}
+  {#if changesOpen}
+    <div class={{ covering: !roomy.current }}>
+      <ChangesPanel {chat} onclose={() => (changesOpen = false)} onsent={showSent} />
+    </div>
+  {:else if railOpen}
     <div class={{ covering: !roomy.current }}><ChatRail {chat} {project} /></div>
   {/if}
 </div>
