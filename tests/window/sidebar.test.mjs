@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { linkSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, waitFor, windowTest } from './harness/index.mjs';
 
@@ -18,12 +18,15 @@ windowTest(
     const whole = readFileSync(hello);
     await counted(app, 'default', '1 chat');
 
-    writeFileSync(hello, '{');
+    // Through another name the watcher does not see the damage, so the move meets it first.
+    const unwatched = join(app.dataDir, '..', 'hello.json');
+    linkSync(hello, unwatched);
+    writeFileSync(unwatched, '{');
     await chatIn(app.role('list', 'Chats'), 'Hello').dragTo(project(app, 'Shop Backend'));
     await app.role('region', 'Notifications').text('cannot be read').visible();
     await counted(app, 'Shop Backend', '1 chat');
     writeFileSync(hello, whole);
-    await app.invoke('data_reload');
+    await counted(app, 'default', '1 chat');
 
     await chatIn(app.role('list', 'Chats'), 'Hello').dragTo(project(app, 'Shop Backend'));
     await counted(app, 'Shop Backend', '2 chats');
@@ -118,7 +121,6 @@ windowTest('a damaged file and a bad link are named', async (app) => {
   assert.equal(readFileSync(path, 'utf8'), whole.slice(0, 30));
 
   writeFileSync(path, whole);
-  await details.role('button', 'Reload').click();
   await details.gone();
   await project(app, 'Shop').visible();
 

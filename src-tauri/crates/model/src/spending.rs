@@ -96,7 +96,7 @@ impl DaySpent {
 #[specta(skip_attr = "serde")]
 pub struct Budget {
     pub daily_usd: f64,
-    /// A subscription reports no cost, so only this can stop one.
+    /// Only this can stop an agent that reports no cost.
     pub daily_tokens: u32,
 }
 

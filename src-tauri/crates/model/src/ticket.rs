@@ -8,7 +8,7 @@ use crate::board::{BoardConfig, FieldType};
 use crate::ids::{PersonId, SessionId, TicketId};
 use crate::spending::Spent;
 use crate::time::{Time, never};
-use crate::{Error, Result, is_default, text};
+use crate::{Error, ErrorCode, Result, is_default, text};
 
 const MOST_FIELDS: usize = 200;
 const MOST_ASSIGNEES: usize = 100;
@@ -173,6 +173,11 @@ impl Ticket {
         }
         if clashes(&self.body, base.body.as_ref(), patch.body.as_ref()) {
             return Err(Error::conflict("body", "The description"));
+        }
+        if patch.blocked_by.is_some() && base.blocked_by.as_ref().is_some_and(|base| *base != self.blocked_by)
+        {
+            let message = "Its blockers were just changed elsewhere. Look at them, and try again.";
+            return Err(Error::new(ErrorCode::Conflict, message).at("blocked_by"));
         }
         for (key, wanted) in patch.fields.iter().flatten() {
             if clashes(self.field(key), base.fields.as_ref().and_then(|fields| fields.get(key)), Some(wanted))

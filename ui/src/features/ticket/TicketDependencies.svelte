@@ -28,7 +28,9 @@
   let root = $state<HTMLElement>();
 
   const save = (blocked_by: TicketId[]) =>
-    editing.run(() => commands.ticketUpdate(ticket.key, { blocked_by }, null).finally(refresh));
+    editing.run(() =>
+      commands.ticketUpdate(ticket.key, { blocked_by }, { blocked_by: blockers }).finally(refresh),
+    );
 
   async function add() {
     const { project, id } = ticket.key;
