@@ -1,6 +1,6 @@
 // The Slack channel behind `sconce serve`, with the real `claude`, against a fake Slack.
 import assert from 'node:assert/strict';
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { addBot, LONG_CODE, LONG_REPLY, replying, servedBot } from './bots.mjs';
@@ -209,6 +209,24 @@ describe('Slack', { concurrency: 3 }, () => {
     await slack.says(place, /^Still waiting\.$/);
     for (const { args } of slack.calls.slice(before))
       assert.ok('Still waiting.'.startsWith(args.text), args.text);
+  });
+
+  test('what a background command brings goes where its turn went', async (t) => {
+    const { slack, box, cwd, project, chats, turns } = await start(t);
+    await box.text('project', 'set', '--project', project, '--permissions', 'full');
+    const job = (name) =>
+      `BACKGROUND until [ -e ${name} ]; do sleep 0.1; done\nTEXT Began ${name}.`;
+    const { place } = await slack.write({ text: job('one') });
+    await slack.says(place, /^Began one\.$/);
+    writeFileSync(join(cwd, 'one'), '');
+    // In the turn that the CLI then begins, the scripted model repeats its last words.
+    await waitFor('a second reply', () => slack.texts(place).length === 2);
+    await box.text('chat', '--session', (await chats())[0].id, job('two'));
+    writeFileSync(join(cwd, 'two'), '');
+    await waitFor('a fourth reply', async () => (await turns('assistant')).length === 4);
+    await slack.write({ place, text: 'Last' });
+    await slack.says(place, /^You said: Last$/);
+    assert.deepEqual(slack.texts(place), ['Began one.', 'Began one.', 'You said: Last']);
   });
 
   test('files reach the agent, and the token goes to no other host', async (t) => {

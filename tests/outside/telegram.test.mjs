@@ -43,6 +43,7 @@ describe('Telegram', { concurrency: 3 }, () => {
     await telegram.says('1', /^You said: One$/);
     await server.kill();
     assert.deepEqual(telegram.updates, [update]);
+    assert.match(await box.text('channel', 'test', 'telegram'), /@sconce_bot/);
     telegram.write({ text: 'Two' });
     const polls = telegram.callsOf('getUpdates').length;
     await box.serve();

@@ -292,3 +292,16 @@ impl Conversation {
         tracing::warn!(channel = %self.channel, "A message did not go out. {}", trouble.cause);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Reply;
+
+    #[test]
+    fn no_beginning_of_a_silent_reply_is_shown() {
+        let is_silent = |text: &str| Reply { text: text.to_owned(), ..Reply::default() }.is_silent();
+        let whole = "\n[Silent] Nothing new.";
+        assert!((0..=whole.len()).all(|end| is_silent(&whole[..end])));
+        assert!(!["[see", "[顧客]", "ok [silent]"].into_iter().any(is_silent));
+    }
+}

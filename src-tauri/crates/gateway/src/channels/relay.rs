@@ -50,19 +50,20 @@ impl Relay {
     }
 
     pub async fn pass_on(self: Arc<Self>, mut turns: UnboundedReceiver<(SessionId, TurnEvent)>) {
+        // Where each chat's latest turn went.
         let mut heard = HashMap::new();
         while let Some((chat, event)) = turns.recv().await {
             let channels = self.engine.channels();
+            // A turn that the CLI begins, as when a background command ends, belongs to the one before it.
+            if let TurnEvent::Began { sources, .. } = &event
+                && !sources.is_empty()
+            {
+                heard.insert(chat.clone(), channels.destination(&chat, Some(sources)));
+            }
             let destination = match &event {
-                TurnEvent::Began { sources, .. } => {
-                    let destination = channels.destination(&chat, Some(sources));
-                    heard.insert(chat.clone(), destination.clone());
-                    destination
-                }
                 TurnEvent::Ended(end) if !end.began => channels.destination(&chat, None),
-                TurnEvent::Ended(_) => heard.remove(&chat).flatten(),
-                TurnEvent::Text(_) | TurnEvent::Asked { .. } => heard.get(&chat).cloned().flatten(),
                 TurnEvent::Rested => None,
+                _ => heard.entry(chat.clone()).or_insert_with(|| channels.destination(&chat, None)).clone(),
             };
             if let Some((id, place)) = destination {
                 self.tell(&id, &place, Note::Turn(chat, Box::new(event)));
