@@ -97,7 +97,6 @@ impl Providers<'_> {
         let mut enabled = index.settings.instances();
         enabled.retain(|provider| !provider.disabled);
         (default.iter().find(|provider| may_work(provider)))
-            .or(enabled.iter().find(|provider| state(provider) == Some(HealthState::Ready)))
             .or(enabled.iter().find(|provider| may_work(provider)))
             .or(default.as_ref())
             .map_or_else(|| Provider::built_in(ProviderKind::Claude).key(), Provider::key)
