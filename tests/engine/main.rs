@@ -1,9 +1,15 @@
 #![cfg(unix)]
 
 mod automation;
+mod autopilot;
+mod backup;
+mod changes;
 mod chats;
 mod composing;
+mod dependencies;
+mod guards;
 mod handover;
+mod needs_you;
 mod notes;
 mod outbox;
 mod people;
@@ -11,8 +17,11 @@ mod pool;
 mod projects;
 mod providers;
 mod rig;
+mod search;
 mod tickets;
+mod transfer;
 mod travel;
 mod turns;
+mod usage;
 mod wick;
 mod widgets;

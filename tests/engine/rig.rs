@@ -23,6 +23,7 @@ use sconce_model::ticket::TicketPatch;
 use sconce_model::time::Time;
 use sconce_model::transcript::Role;
 use sconce_testkit::ScriptedModel;
+use serde_json::json;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
@@ -81,7 +82,11 @@ fn open(root: &Path, clock: &Arc<FakeClock>, runtime: &Runtime) -> Engine {
         data_folder: root.join("data"),
         home: Some(root.join("home")),
         user_name: "Test Owner".into(),
-        environment: [("INHERITED_KEY".into(), "from-the-shell".into())].into(),
+        environment: [
+            ("INHERITED_KEY".into(), "from-the-shell".into()),
+            ("PATH".into(), root.join("bin").into()),
+        ]
+        .into(),
         clock: clock.clone(),
         trash: Arc::new(trash),
         runtime: runtime.handle().clone(),
@@ -209,6 +214,46 @@ impl Rig {
 
     pub fn update(&self, key: &TicketKey, patch: serde_json::Value) -> sconce_model::Result<TicketView> {
         self.tickets().update(&self.me, key, &serde_json::from_value(patch).unwrap(), None)
+    }
+
+    pub fn move_to(&self, key: &TicketKey, status: &str) {
+        self.update(key, json!({ "status": status })).unwrap();
+    }
+
+    pub fn change_project(
+        &self,
+        id: &ProjectId,
+        patch: serde_json::Value,
+    ) -> sconce_model::Result<ProjectView> {
+        self.projects().update(&self.me, id, serde_json::from_value(patch).unwrap())
+    }
+
+    /// Turns autopilot on for the first column.
+    pub fn pilot(&self, id: &ProjectId, prompt: &str) {
+        self.change_project(id, json!({"autopilot": {"status": "open", "prompt": prompt}})).unwrap();
+    }
+
+    /// The chats that autopilot began.
+    pub fn runs_on(&self, key: &TicketKey) -> Vec<SessionId> {
+        self.view(key)
+            .chats
+            .into_iter()
+            .filter(|chat| chat.origin == "autopilot")
+            .map(|chat| chat.id)
+            .collect()
+    }
+
+    pub fn run_on(&self, key: &TicketKey) -> SessionId {
+        until("a run", || !self.runs_on(key).is_empty());
+        self.runs_on(key).remove(0)
+    }
+
+    pub fn needs(&self) -> Vec<Need> {
+        self.needs_you().list(&self.me).unwrap()
+    }
+
+    pub fn headlines(&self) -> Vec<String> {
+        self.needs().into_iter().map(|need| need.headline).collect()
     }
 
     pub fn begin(&self, chat: NewChat) -> SessionId {

@@ -149,6 +149,7 @@ fn history_says_who_changed_what_and_outlives_a_restart() {
     let key = rig.ticket(&rig.project("shop"), "Fix");
     let chat = rig.chat_on(&key, "Go");
     let api = Actor::Api { person: rig.overview().me.id };
+    rig.change_project(&key.project, json!({"integrations": {"api_enabled": true}})).unwrap();
     rig.tickets()
         .update(&rig.agent(&chat), &key, &from_value(json!({"status": "waiting"})).unwrap(), None)
         .unwrap();

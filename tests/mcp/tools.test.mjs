@@ -29,17 +29,19 @@ test('each tool is typed, described and hinted, and can be switched off', async 
 }) => {
   const list = async () => (await client.listTools()).tools;
   const names = async (keep = () => true) => (await list()).filter(keep).map((tool) => tool.name);
-  assert.equal((await names()).length, 14);
+  assert.equal((await names()).length, 16);
   await refused('notes_delete', { note_id: 'a' }, /switched off/);
 
   await switchTools(ALL_ON);
   assert.deepEqual(await names((tool) => tool.annotations.readOnlyHint), [
     'ticket_list',
     'ticket_mine',
+    'ticket_search',
     'ticket_get',
     'ticket_settings_get',
     'session_untracked',
     'notes_list',
+    'notes_search',
   ]);
   assert.deepEqual(await names((tool) => tool.annotations.destructiveHint), [
     'ticket_update',
@@ -63,8 +65,46 @@ test('each tool is typed, described and hinted, and can be switched off', async 
   assert.deepEqual(schemas.ticket_attach_session.required, ['ticket_id']);
 
   await switchTools({ tickets: false, notes: true, off: ['notes_update'] });
-  assert.deepEqual(await names(), ['notes_list', 'notes_add', 'notes_check', 'notes_delete']);
+  assert.deepEqual(await names(), [
+    'notes_list',
+    'notes_search',
+    'notes_add',
+    'notes_check',
+    'notes_delete',
+  ]);
   await refused('ticket_get', {}, /switched off/);
+});
+
+test('searches keep to the project, page, and leave hidden notes out', async ({
+  app,
+  call,
+  refused,
+  key,
+  project,
+}) => {
+  const elsewhere = await app.invoke('project_create', { values: { name: 'Site' } });
+  const add = (project, values) => app.invoke('ticket_create', { project, ticket: { values } });
+  await add(elsewhere.id, { title: 'Retry elsewhere' });
+  const second = await add(project, { title: 'Second', body: 'It retries twice' });
+  const { tickets, next_offset } = await call('ticket_search', { query: 'RETR', limit: 1 });
+  const first = { type: 'ticket', id: key.id, status: 'open', project_id: project };
+  assert.deepEqual(tickets, [{ ...first, title: 'Fix the retry', excerpt: '' }]);
+  const rest = await call('ticket_search', { query: 'RETR', offset: next_offset });
+  assert.deepEqual(
+    rest.tickets.map(({ excerpt }) => excerpt),
+    ['It retries twice'],
+  );
+  assert.equal(rest.next_offset, undefined);
+
+  for (const values of [{ body: 'Backoff works' }, { body: 'Backoff, between us', hidden: true }])
+    await app.invoke('note_add', { scope: { ticket: second.key }, values });
+  const { notes, more } = await call('notes_search', { query: 'backoff', limit: 1 });
+  assert.deepEqual(
+    notes.map(({ ticket_id, excerpt }) => [ticket_id, excerpt]),
+    [[second.key.id, 'Backoff works']],
+  );
+  assert.equal(more, undefined);
+  await refused('notes_search', {}, /query/);
 });
 
 test('tickets are read, created, changed and listed', async ({
@@ -85,7 +125,7 @@ test('tickets are read, created, changed and listed', async ({
     status: 'open',
     sessions: [chat],
   };
-  assert.deepEqual(own, { ...expected, notes: 0, open_tasks: 0 });
+  assert.deepEqual(own, { ...expected, ready: true, notes: 0, open_tasks: 0 });
 
   const made = await call('ticket_create', {
     title: 'Second',

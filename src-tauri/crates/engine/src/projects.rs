@@ -185,6 +185,9 @@ impl Projects<'_> {
     pub fn preview(&self, actor: &Actor, id: Option<&ProjectId>, patch: ProjectPatch) -> Result<String> {
         access::person(actor)?;
         let patch = self.with_folder_checked(id, patch)?;
+        // A save starts from the file, so its preview must too.
+        let stored = id.cloned().map(Key::Project);
+        self.engine.noticing_edits(|| self.engine.store.reload(stored.as_slice()));
         let index = self.engine.store.index();
         let (id, mut project) = match id {
             Some(id) => (id.clone(), access::project(&index, actor, id)?.clone()),

@@ -55,7 +55,7 @@
     <Loaded from={changes} compact>
       {#snippet children({ is_partial })}
         {#each listed as repository (repository.path)}
-          {@const name = repository.path || 'This folder'}
+          {const name = $derived(repository.path || 'This folder')}
           <section aria-label={name}>
             {#if repositories.length > 1 || repository.path}
               <h3 class="muted"><FolderGit size={13} /><span class="truncate">{name}</span></h3>

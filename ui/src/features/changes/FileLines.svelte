@@ -54,8 +54,8 @@
         {#if line.kind === 'heading'}
           <div class="heading mono muted truncate">{line.text}</div>
         {:else}
-          {@const anchor = anchorOf(file, line)}
-          {@const comment = comments.at(anchor)}
+          {const anchor = $derived(anchorOf(file, line))}
+          {const comment = $derived(comments.at(anchor))}
           <div class={['line mono', line.kind]}>
             <button
               data-line={place}

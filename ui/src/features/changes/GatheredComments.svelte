@@ -28,7 +28,7 @@
     <!-- It also holds the comments whose lines have changed since. -->
     <ul aria-label="Comments to send">
       {#each comments.written as { anchor, path, number, text } (anchor)}
-        {@const place = `${path}:${String(number)}`}
+        {const place = $derived(`${path}:${String(number)}`)}
         <li>
           <span class="place mono muted truncate">{place}</span>
           <span class="text truncate">{text}</span>

@@ -19,12 +19,11 @@ fn line(kind: DiffLineKind, number: u32, text: &str) -> DiffLine {
     DiffLine { kind, number, text: clip(text, LONGEST_LINE) }
 }
 
-fn size_of(file: &Path) -> String {
-    match fs::symlink_metadata(file).map(|facts| facts.len()) {
-        Ok(bytes @ ..1024) => counted(bytes as usize, "byte"),
-        Ok(bytes @ ..0x10_0000) => format!("{} KiB", bytes >> 10),
-        Ok(bytes) => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
-        Err(_) => "now deleted".to_owned(),
+fn shown_size(bytes: u64) -> String {
+    match bytes {
+        ..1024 => counted(bytes as usize, "byte"),
+        1024..0x10_0000 => format!("{} KiB", bytes >> 10),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
     }
 }
 
@@ -37,9 +36,11 @@ fn text_of(file: &Path) -> Result<String, String> {
             Err(format!("A link to {}.", fs::read_link(file).map_err(unreadable)?.display()))
         }
         () if !facts.is_file() => Err("Not a plain file.".to_owned()),
-        () if facts.len() > LARGEST_NEW_FILE => Err(format!("Too large to show ({}).", size_of(file))),
+        () if facts.len() > LARGEST_NEW_FILE => {
+            Err(format!("Too large to show ({}).", shown_size(facts.len())))
+        }
         () => match fs::read(file).map_err(unreadable)? {
-            bytes if bytes.contains(&0) => Err(format!("A binary file ({}).", size_of(file))),
+            bytes if bytes.contains(&0) => Err(format!("A binary file ({}).", shown_size(facts.len()))),
             bytes => Ok(String::from_utf8_lossy(&bytes).into_owned()),
         },
     }
@@ -97,7 +98,8 @@ pub(super) fn of_patch(patch: &[u8], file: &Path) -> FileDiff {
     match shortened(lines) {
         diff if !diff.lines.is_empty() => diff,
         _ if patch.contains("\nBinary files ") => {
-            summary(format!("A binary or very large file ({}).", size_of(file)))
+            let as_it_is = text_of(file).err().filter(|_| file.exists());
+            summary(as_it_is.unwrap_or("The committed file is binary, or too large to compare.".to_owned()))
         }
         _ if patch.contains("\nold mode ") => summary("Only its permissions have changed.".to_owned()),
         _ => summary("No line differs from the last commit.".to_owned()),
