@@ -42,6 +42,7 @@ pub enum Destination {
     NewChat,
     NewProject,
     NeedsYou,
+    Palette,
     Settings,
     Back,
     Forward,

@@ -35,6 +35,9 @@ ticket show GH-1
 ticket show GH-2
 session list
 session show s1
+search slow
+search index --json
+search between
 ticket detach GH-1 s1
 ticket detach GH-1 s1 --json
 approve

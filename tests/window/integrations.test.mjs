@@ -247,6 +247,9 @@ test('buttons post the ticket or what the board shows, and give the answer', asy
     tickets.map(({ title }) => title),
     ['Export is slow'],
   );
+  await app.label('Filter tickets').fill('shipped');
+  await buttons.click();
+  assert.deepEqual((await receiver.request(2)).json.board.tickets, []);
 
   await openSettings(board);
   await app.role('group', 'Report').role('button', 'Remove button').click();

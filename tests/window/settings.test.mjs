@@ -23,7 +23,7 @@ windowTest('general settings, tools and people are saved as they change', async 
   await eventually(async () => assert.equal(await app.invoke('start_at_login_get'), true));
 
   await app.role('tab', 'Agent tools').click();
-  await eventually(async () => assert.equal(await app.role('switch').count(), 2 + 15));
+  await eventually(async () => assert.equal(await app.role('switch').count(), 2 + 17));
   await app.role('switch', 'Create a ticket').click();
   await app.role('switch', 'Delete a note').click();
   await app.role('switch', 'Let agents use notes').click();

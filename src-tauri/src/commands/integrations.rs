@@ -1,8 +1,8 @@
 use std::env;
 use std::path::Path;
 
-use sconce_engine::Engine;
 use sconce_engine::views::{ApiStatus, AssigneeFilter, DeliveryRow, Page, Receiver, Slice};
+use sconce_engine::{Engine, shell_words};
 use sconce_gateway::host;
 use sconce_gateway::webhooks::{self, ActionResult};
 use sconce_model::Error;
@@ -66,8 +66,11 @@ pub async fn board_button(
     button: String,
     assignee: AssigneeFilter,
     statuses: Vec<String>,
+    text: String,
 ) -> Result<ActionResult, Error> {
-    Ok(webhooks::click_on_board(&engine, &engine.owner(), &project, &button, &assignee, &statuses).await?.0)
+    Ok(webhooks::click_on_board(&engine, &engine.owner(), &project, &button, &assignee, &statuses, &text)
+        .await?
+        .0)
 }
 
 fn command_line_program() -> Result<String, Error> {
@@ -94,7 +97,8 @@ fn mcp_setup_for(program: &str, data_folder: &Path) -> Result<McpSetup, Error> {
         args.extend(["--home", as_text(data_folder)?]);
     }
     let line = |start: &str, server: [&str; 2]| {
-        shell_words(&[&server, &*args].concat()).map(|words| format!("{start} {words}"))
+        let words = shell_words(&[&server, &*args].concat()).map(|words| format!("{start} {words}"));
+        words.ok_or_else(|| Error::invalid("home", "A shell cannot be given this folder’s name."))
     };
     Ok(McpSetup {
         claude: line("claude mcp add --scope user sconce", ["--", program])?,
@@ -103,16 +107,6 @@ fn mcp_setup_for(program: &str, data_folder: &Path) -> Result<McpSetup, Error> {
         gemini: line("gemini mcp add --scope user sconce", [program, "--"])?,
         json: format!("{:#}", json!({ "mcpServers": { "sconce": { "command": program, "args": args } } })),
     })
-}
-
-/// For a POSIX shell, or for PowerShell on Windows, which takes curly quotes for straight ones.
-fn shell_words(words: &[&str]) -> Result<String, Error> {
-    if cfg!(windows) {
-        let doubled = |word: String, quote| word.replace(quote, &format!("{quote}{quote}"));
-        let quoted = |word: &&str| format!("'{}'", "'‘’‚‛".chars().fold(word.to_string(), doubled));
-        return Ok(words.iter().map(quoted).collect::<Vec<_>>().join(" "));
-    }
-    shlex::try_join(words.iter().copied()).map_err(|error| Error::invalid("home", error.to_string()))
 }
 
 #[cfg(all(test, unix))]

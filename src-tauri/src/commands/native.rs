@@ -1,6 +1,7 @@
 //! Commands that need the operating system, not only the engine.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use sconce_engine::Engine;
 use sconce_model::ids::{ProjectId, SessionId};
@@ -11,7 +12,7 @@ use tauri_plugin_autostart::ManagerExt;
 use tauri_plugin_dialog::DialogExt;
 use tokio::sync::oneshot;
 
-use crate::desktop::navigation;
+use crate::desktop::{action, navigation};
 use crate::events::Destination;
 
 fn cannot(what: &str, cause: impl Display) -> Error {
@@ -33,18 +34,21 @@ pub async fn pick_folder(window: WebviewWindow, title: String) -> Result<Option<
     Ok(folder.map(|folder| folder.to_string()))
 }
 
-/// The native save dialog. False if it was cancelled.
-pub async fn save_as(app: &AppHandle, file_name: &str, content: impl AsRef<[u8]>) -> Result<bool, Error> {
+/// The native save dialog. `None` if it was cancelled.
+async fn place_to_save(app: &AppHandle, file_name: &str) -> Result<Option<PathBuf>, Error> {
     let (answer, answered) = oneshot::channel();
     app.dialog()
         .file()
         .set_title("Save file")
         .set_file_name(file_name)
         .save_file(|path| drop(answer.send(path)));
-    let Some(path) = answered.await.map_err(|error| cannot("show the save dialog", error))? else {
-        return Ok(false);
-    };
-    let path = path.into_path().map_err(|error| cannot("save there", error))?;
+    let path = answered.await.map_err(|error| cannot("show the save dialog", error))?;
+    path.map(|path| path.into_path().map_err(|error| cannot("save there", error))).transpose()
+}
+
+/// False if the dialog was cancelled.
+pub async fn save_as(app: &AppHandle, file_name: &str, content: impl AsRef<[u8]>) -> Result<bool, Error> {
+    let Some(path) = place_to_save(app, file_name).await? else { return Ok(false) };
     tokio::fs::write(&path, content)
         .await
         .map_err(|error| cannot(&format!("save {}", path.display()), error))?;
@@ -58,6 +62,15 @@ pub async fn chat_export(app: AppHandle, engine: State<'_, Engine>, id: SessionI
     let (name, markdown) =
         engine.blocking(move |engine| engine.handover().markdown(&engine.owner(), &id)).await?;
     save_as(&app, &name, markdown).await
+}
+
+/// Backs up the data folder, and says what was saved. `None` if the dialog was cancelled.
+#[tauri::command]
+#[specta::specta]
+pub async fn backup_save(app: AppHandle, engine: State<'_, Engine>) -> Result<Option<String>, Error> {
+    let name = format!("sconce-{}.tar.gz", engine.clock().now().format("%Y-%m-%d"));
+    let Some(path) = place_to_save(&app, &name).await? else { return Ok(None) };
+    Ok(Some(engine.blocking(move |engine| engine.backups().save(&engine.owner(), &path)).await?.1))
 }
 
 /// Opens an http, https or mailto link outside the app.
@@ -95,6 +108,14 @@ pub async fn start_at_login_set(app: AppHandle, enabled: bool) -> Result<(), Err
     let entry = app.autolaunch();
     if enabled { entry.enable() } else { entry.disable() }
         .map_err(|error| cannot("change the login items", error))
+}
+
+/// Does what the menu bar's item with this shortcut does, if there is one.
+#[tauri::command]
+#[specta::specta]
+pub async fn menu_shortcut(app: AppHandle, keys: String) -> Result<(), Error> {
+    action::perform(&app, &keys);
+    Ok(())
 }
 
 /// The page calls this once, when it listens for events. Gives a link that came before then.

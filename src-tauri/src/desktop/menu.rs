@@ -1,4 +1,4 @@
-//! The menu bar. Its accelerators are the only handlers of their shortcuts.
+//! The menu bar. An item's id is its shortcut, so the page can pass on keys that the menu did not get.
 
 use tauri::AppHandle;
 use tauri::menu::{Menu, MenuItem, SubmenuBuilder};
@@ -9,7 +9,9 @@ use crate::events::Destination;
 const MAC: bool = cfg!(target_os = "macos");
 
 pub fn install(app: &AppHandle) -> tauri::Result<()> {
-    let item = |label, keys, action: Action| MenuItem::with_id(app, action.id(), label, true, Some(keys));
+    let item = |label, keys: &str, action: Action| {
+        MenuItem::with_id(app, action.known_as(keys.into()), label, true, Some(keys))
+    };
     let go = |label, keys, destination| item(label, keys, Action::Go(destination));
     let settings = go("&Settings…", "CmdOrCtrl+,", Destination::Settings)?;
     let close = item("&Close window", "CmdOrCtrl+W", Action::Close)?;
@@ -32,12 +34,16 @@ pub fn install(app: &AppHandle) -> tauri::Result<()> {
     bar.append(&edit.build()?)?;
 
     let (back, forward) = if MAC { ("Cmd+[", "Cmd+]") } else { ("Alt+Left", "Alt+Right") };
-    let history = SubmenuBuilder::new(app, "&Go").item(&go("&Back", back, Destination::Back)?).item(&go(
-        "&Forward",
-        forward,
-        Destination::Forward,
-    )?);
-    bar.append(&history.build()?)?;
+    let places = SubmenuBuilder::new(app, "&Go")
+        .item(&go("&Search…", "CmdOrCtrl+K", Destination::Palette)?)
+        .separator()
+        .item(&go("&Back", back, Destination::Back)?)
+        .item(&go("&Forward", forward, Destination::Forward)?);
+    bar.append(&places.build()?)?;
+
+    if MAC {
+        bar.append(&SubmenuBuilder::new(app, "Window").minimize().maximize().fullscreen().build()?)?;
+    }
 
     app.set_menu(bar).map(drop)
 }

@@ -1,8 +1,11 @@
 <script lang="ts">
   import { Loading, Overlays } from '../components';
+  import KeyboardOverlays from '../features/palette/KeyboardOverlays.svelte';
   import Sidebar from '../features/sidebar/Sidebar.svelte';
+  import ImportHost from '../features/transfer/ImportHost.svelte';
   import Banners from './banners/Banners.svelte';
   import CurrentPage from './CurrentPage.svelte';
+  import { passToMenu } from './menu-keys';
   import { Navigation, provideNavigation } from './navigation.svelte';
   import { provideShared, Shared } from './shared.svelte';
   import StartFailure from './StartFailure.svelte';
@@ -16,6 +19,8 @@
   });
 </script>
 
+<svelte:window onkeydown={passToMenu} />
+
 {#if overview}
   <div class="shell">
     <Sidebar />
@@ -24,6 +29,8 @@
       <main><CurrentPage {overview} /></main>
     </div>
   </div>
+  <KeyboardOverlays />
+  <ImportHost />
 {:else if shared.overview.error}
   <StartFailure error={shared.overview.error} />
 {:else}

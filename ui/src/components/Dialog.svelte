@@ -11,6 +11,8 @@
     title: string;
     description?: string;
     width?: number;
+    /** Only the content shows: no title, and no button to close it. */
+    bare?: boolean;
     /** The person dismissed it. */
     onclose?: () => unknown;
     /** Enter in an input, or a `type="submit"` button. */
@@ -24,6 +26,7 @@
     title,
     description,
     width = 440,
+    bare = false,
     onclose,
     onsubmit,
     children,
@@ -48,9 +51,9 @@
       onEscapeKeydown={(event) => isComposing(event) && event.preventDefault()}
     >
       {#snippet child({ props })}
-        <div {...props} class="dialog" style:width="{width}px">
+        <div {...props} class={['dialog', { bare }]} style:width="{width}px">
           <form novalidate onsubmit={submit}>
-            <header>
+            <header class={{ 'sr-only': bare }}>
               <Dialog.Title level={2}>
                 {#snippet child({ props })}<h2 {...props}>{title}</h2>{/snippet}
               </Dialog.Title>
@@ -130,6 +133,17 @@
     justify-content: flex-end;
     gap: 8px;
     padding: 6px 20px 0;
+  }
+  .bare form {
+    padding: 6px 0;
+  }
+  .bare .body {
+    gap: 6px;
+    padding-inline: 10px;
+    overflow: visible;
+  }
+  .bare .close {
+    display: none;
   }
   .close {
     position: absolute;

@@ -105,13 +105,18 @@ impl Wiring<'_> {
         button: &str,
         filter: &AssigneeFilter,
         statuses: &[String],
+        text: &str,
     ) -> Result<(Outgoing, usize)> {
+        let found = self.engine.search().tickets_matching(id, text)?;
         let index = self.engine.store.index();
         let shown = |ticket: &Ticket| {
             (statuses.is_empty() || statuses.contains(&ticket.status))
                 && board::passes(&index, filter, ticket)
         };
-        let matching: Vec<_> = index.tickets(id).filter(|(_, ticket)| shown(ticket)).collect();
+        let matching: Vec<_> = index
+            .tickets(id)
+            .filter(|(key, ticket)| shown(ticket) && found.as_ref().is_none_or(|ids| ids.contains(&key.id)))
+            .collect();
         let sent = matching.iter().take(MOST_TICKETS_IN_A_BOARD_ACTION);
         let (assignee, person) = match filter {
             AssigneeFilter::Anyone => ("", None),

@@ -85,7 +85,9 @@ impl Packer<'_> {
             };
             match steps_of(path.strip_prefix(self.root).unwrap_or(&path))[..] {
                 [name] if LEFT_OUT.contains(&name) || name.starts_with(SET_ASIDE) => {
-                    drop(is_folder.then(|| entries.skip_current_dir()))
+                    if is_folder {
+                        entries.skip_current_dir();
+                    }
                 }
                 [.., name] if name.contains(".json.tmp-") => {}
                 ["agents", _, _, "files" | "cwd"] if is_folder => {
@@ -196,7 +198,7 @@ pub fn restore(root: &Path, from: &Path, may_replace: bool, now: Time) -> Result
     let aside = root.join(format!("{SET_ASIDE}{}", now.format("%Y%m%d-%H%M%S%.3f")));
     let shift = |from: &Path, to: &Path, name: &String| {
         files::create_folder(to)
-            .and_then(|()| fs::rename(from.join(name), to.join(name)).at("move", &from.join(name)))
+            .and_then(|()| os::replace(&from.join(name), &to.join(name)).at("move", &from.join(name)))
     };
     present.iter().try_for_each(|name| shift(root, &aside, name))?;
     files::list::<String>(&unpacked, "")?
@@ -219,11 +221,14 @@ fn unpack(archive: File, into: &Path, from: &Path) -> Result<()> {
             causes.last().unwrap_or(&error)
         ))
     })?;
-    if !Key::Settings.path(into).is_file() {
-        return Err(refuse("it is not a backup of Sconce".to_owned()));
-    }
     crate::refuse_newer_format(into)
         .map_err(|_| refuse("it is from a newer Sconce, or its settings are damaged".to_owned()))?;
+    // Other programs have a settings.json too, but only a backup's carries this mark.
+    let settings =
+        files::read(&Key::Settings.path(into))?.and_then(|text| encoding::decode::<Settings>(&text).ok());
+    if !settings.is_some_and(|settings| settings.has_foreign_queue) {
+        return Err(refuse("it is not a backup of Sconce".to_owned()));
+    }
     let entries: Vec<_> = WalkDir::new(into).into_iter().flatten().collect();
     let paths_of = |is_folder: bool| {
         let wanted = entries

@@ -4,6 +4,7 @@
   import { onChange } from '../../app/changes';
   import { toAppError } from '../../app/errors';
   import Loaded from '../../app/Loaded.svelte';
+  import { useNavigation } from '../../app/navigation.svelte';
   import { commands, type ProjectView, type TicketBrief } from '../../bindings';
   import { Button, EmptyState } from '../../components';
   import { isEscape } from '../../lib/keys';
@@ -33,6 +34,13 @@
     }),
   );
   let creating = $state(false);
+  const navigation = useNavigation();
+
+  $effect(() => {
+    if (navigation.newTicketIn !== project.id) return;
+    navigation.newTicketIn = undefined;
+    creating = true;
+  });
 
   /** The composer must not go on naming a ticket that was renamed or deleted. */
   async function checkSelected() {
@@ -64,8 +72,11 @@
   onpointerdowncapture={board.cursor.forget}
 />
 
-<Loaded from={board.view}>
+<!-- It stays after an error, so that a filter that causes one can be cleared. -->
+{#if board.view.value || board.view.error}
   <FilterBar {project} onnew={() => (creating = true)} />
+{/if}
+<Loaded from={board.view}>
   <div class="lanes">
     {#if board.filters.untracked}<div class="rail"><UntrackedRail /></div>{/if}
     <div class="columns" role="group" aria-label="Board">

@@ -2,7 +2,7 @@
   import CircleCheck from '@lucide/svelte/icons/circle-check';
   import Plus from '@lucide/svelte/icons/plus';
   import Zap from '@lucide/svelte/icons/zap';
-  import { tick } from 'svelte';
+  import { tick, untrack } from 'svelte';
   import { drag, type Dragged } from '../../app/drag';
   import PagedList from '../../app/PagedList.svelte';
   import { hrefOf } from '../../app/router.svelte';
@@ -11,7 +11,6 @@
   import type { BoardColumn, ProjectView, TicketBrief } from '../../bindings';
   import { Badge, IconButton, Spinner } from '../../components';
   import { tooltip } from '../../lib/tooltip';
-  import { ticketsAndChatsOf } from '../ticket/topics';
   import { useBoard } from './board-state.svelte';
   import type { Lane } from './cursor.svelte';
   import { assigneeQuery } from './filters';
@@ -44,6 +43,17 @@
   $effect(() => {
     const spot = list?.count() && takeLastOpened(board.project, status);
     if (spot) void tick().then(() => board.cursor.goTo(spot));
+  });
+
+  // Not by {#key}, which would blank the column at each key press.
+  let asked = untrack(() => board.filters.text);
+  $effect(() => {
+    if (board.filters.text === asked) return;
+    asked = board.filters.text;
+    untrack(() => {
+      list?.rise();
+      void list?.refresh();
+    });
   });
 
   const target = {
@@ -121,9 +131,9 @@
           status,
           assigneeQuery(board.filters.assignee),
           slice,
-          null,
+          board.filters.text,
         )}
-      concerns={ticketsAndChatsOf(() => board.project)}
+      concerns={board.concerns}
       key={(card) => card.key.id}
       adjust={(slots) => columnAfter(slots, status, board.moves)}
       rowHeight={84}
@@ -131,7 +141,9 @@
     >
       {#snippet children(card, place)}<TicketCard {card} {place} bind:selected />{/snippet}
       {#snippet empty()}
-        <p class="empty muted">{board.filters.assignee ? 'No tickets match' : 'No tickets'}</p>
+        <p class="empty muted">
+          {board.filters.assignee || board.filters.text ? 'No tickets match' : 'No tickets'}
+        </p>
       {/snippet}
     </PagedList>
   {/key}

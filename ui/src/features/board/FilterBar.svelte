@@ -1,11 +1,18 @@
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ListFilter from '@lucide/svelte/icons/list-filter';
   import Plus from '@lucide/svelte/icons/plus';
+  import { about } from '../../app/changes';
+  import { Live } from '../../app/live.svelte';
+  import { offerActions } from '../../app/page-actions.svelte';
   import { useShared } from '../../app/shared.svelte';
   import { commands, type ProjectView } from '../../bindings';
-  import { Button, Chip, Menu, Select, type MenuItem } from '../../components';
+  import { Button, Chip, Menu, Select, TextInput, type MenuItem } from '../../components';
+  import { isEscape } from '../../lib/keys';
   import CustomButtons from '../integrations/CustomButtons.svelte';
+  import Indexing from '../palette/Indexing.svelte';
   import { personOptions } from '../ticket/fields';
+  import TransferMenu from '../transfer/TransferMenu.svelte';
   import { useBoard } from './board-state.svelte';
   import { assigneeQuery, UNASSIGNED } from './filters';
 
@@ -36,9 +43,42 @@
     ),
   ]);
 
+  let input = $state<HTMLInputElement>();
+  const isSearching = $derived(filters.text !== '');
+  const progress = new Live(async () => {
+    const query = { text: '', project: null, limit: 0, with_hidden: false, whole: false };
+    return isSearching ? (await commands.search({ ...query, kinds: [] })).indexing : null;
+  }, about('search'));
+
+  offerActions(() => [
+    { label: 'Filter the board', icon: ListFilter, onSelect: () => input?.focus() },
+    {
+      label: filters.untracked ? 'Hide untracked chats' : 'Show untracked chats',
+      icon: ListFilter,
+      onSelect: () => (filters.untracked = !filters.untracked),
+    },
+    narrowed && {
+      label: 'Show all columns',
+      icon: ListFilter,
+      onSelect: () => (filters.hidden = []),
+    },
+  ]);
+
+  function clearOnEscape(event: KeyboardEvent) {
+    if (!isEscape(event) || !isSearching) return;
+    event.preventDefault();
+    filters.text = '';
+  }
+
   function sendShown(button: string) {
     const statuses = narrowed ? board.shown.map(({ key }) => key) : [];
-    return commands.boardButton(project.id, button, assigneeQuery(filters.assignee), statuses);
+    return commands.boardButton(
+      project.id,
+      button,
+      assigneeQuery(filters.assignee),
+      statuses,
+      filters.text,
+    );
   }
 
   function toggleColumn(key: string) {
@@ -48,6 +88,17 @@
 </script>
 
 <div class="bar" role="group" aria-label="Board filters">
+  <div class={['text', { narrowed: isSearching }]}>
+    <TextInput
+      bind:ref={input}
+      bind:value={filters.text}
+      type="search"
+      aria-label="Filter tickets"
+      placeholder="Filter tickets"
+      maxlength={500}
+      onkeydown={clearOnEscape}
+    />
+  </div>
   <div class={{ narrowed }}>
     <Menu label="Columns" items={columnItems}>
       {#snippet trigger(props)}
@@ -69,10 +120,12 @@
     />
   </div>
   <Chip label="Untracked" count={board.view.value?.untracked} bind:pressed={filters.untracked} />
+  <Indexing percent={progress.value} />
   <div class="actions">
     <!-- With every column hidden there is nothing to send, and no statuses would mean all. -->
     <CustomButtons {project} disabled={board.shown.length === 0} send={sendShown} />
     <Button icon={Plus} onclick={onnew}>New ticket</Button>
+    <TransferMenu project={project.id} />
   </div>
 </div>
 
@@ -84,12 +137,16 @@
     gap: 8px;
     padding: 18px 20px 6px;
   }
+  .text {
+    flex: 1 1 90px;
+    max-width: 200px;
+  }
   .assignee {
     display: flex;
     max-width: 180px;
   }
   /* A filter that hides tickets is as visible as the pressed chip. */
-  .narrowed :global(.ui-button[data-variant]) {
+  .narrowed :global(:is(.ui-button[data-variant], .ui-input)) {
     border-color: color-mix(in srgb, var(--accent) 45%, transparent);
     background: var(--accent-soft);
     color: var(--accent);

@@ -34,6 +34,7 @@
     const { key, status } = await commands.ticketCreate(project.id, {
       values: patchOf(draft, schema),
     });
+    board.filters.text = '';
     board.lanes.get(status)?.rise();
     toast(`Created ${key.id}`, {
       action: { label: 'Open', run: () => router.go(ticketRoute(key)) },

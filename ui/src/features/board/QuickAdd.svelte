@@ -46,6 +46,7 @@
     error = undefined;
     if (needsForm) return void (inForm = true);
     const values = patchOf(draft, schema);
+    board.filters.text = '';
     // Emptied at once, so that the next title can be typed while this one is saved.
     draft.discard();
     board.lanes.get(column.key)?.rise();

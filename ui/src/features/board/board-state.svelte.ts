@@ -4,7 +4,7 @@ import { attempt } from '../../app/attempt';
 import { Live } from '../../app/live.svelte';
 import { useShared } from '../../app/shared.svelte';
 import { commands } from '../../bindings';
-import type { BoardColumn, BoardView, Card, ChatRow, ProjectId } from '../../bindings';
+import type { BoardColumn, BoardView, Card, ChatRow, ProjectId, Topic } from '../../bindings';
 import { toast } from '../../components';
 import { ticketsAndChatsOf } from '../ticket/topics';
 import { Cursor, type Lane } from './cursor.svelte';
@@ -28,11 +28,17 @@ export class BoardState {
     this.project = project;
     this.filters = new Filters(project, () => people.value);
     this.view = new Live(
-      () => commands.boardGet(project, assigneeQuery(this.filters.assignee), null),
-      ticketsAndChatsOf(() => project),
+      () => commands.boardGet(project, assigneeQuery(this.filters.assignee), this.filters.text),
+      this.concerns,
     );
     this.cursor = new Cursor(this.lanes, () => this.shown.map(({ key }) => key));
   }
+
+  /** A text filter finds more as the index catches up. */
+  readonly concerns = (topic: Topic): boolean =>
+    topic.type === 'search'
+      ? this.filters.text !== ''
+      : ticketsAndChatsOf(() => this.project)(topic);
 
   get columns(): BoardColumn[] {
     return this.view.value?.columns ?? [];
@@ -75,6 +81,7 @@ export class BoardState {
         return commands.ticketDetach({ project, id: chat.ticket ?? '' }, chat.id);
       case 'column': {
         const values = { status: to.status, assignee: this.filters.newAssignee };
+        this.filters.text = '';
         return commands.ticketCreate(project, { values, session: chat.id });
       }
     }

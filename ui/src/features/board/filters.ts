@@ -9,6 +9,7 @@ export class Filters {
   readonly #hidden: Memo;
   readonly #assignee: Memo;
   readonly #untracked: Memo;
+  readonly #text: Memo;
   readonly #people: () => PersonRef[] | undefined;
 
   constructor(project: ProjectId, people: () => PersonRef[] | undefined) {
@@ -16,6 +17,7 @@ export class Filters {
     this.#hidden = memo('hidden');
     this.#assignee = memo('assignee');
     this.#untracked = memo('untracked');
+    this.#text = memo('text');
     this.#people = people;
   }
 
@@ -37,6 +39,15 @@ export class Filters {
 
   set assignee(choice: string) {
     this.#assignee.value = choice;
+  }
+
+  /** Making a ticket clears it, or the ticket could be filtered out at once. */
+  get text(): string {
+    return this.#text.value;
+  }
+
+  set text(typed: string) {
+    this.#text.value = typed;
   }
 
   get untracked(): boolean {

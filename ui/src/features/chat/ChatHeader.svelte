@@ -73,7 +73,11 @@
         icon: CircleStop,
         onSelect: () => commands.agentStop(chat.id),
       },
-      { label: changesOpen ? 'Hide changes' : 'Show changes', icon: FileDiff, onSelect: onToggleChanges },
+      {
+        label: changesOpen ? 'Hide changes' : 'Show changes',
+        icon: FileDiff,
+        onSelect: onToggleChanges,
+      },
       { label: railOpen ? 'Hide notes' : 'Show notes', icon: PanelRight, onSelect: onToggleRail },
       { label: 'This chat', items },
     ],

@@ -2,9 +2,10 @@
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import { untrack } from 'svelte';
-  import { Virtualizer } from 'virtua/svelte';
+  import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
   import type { ChatView } from '../../bindings';
   import { Button, EmptyState, ErrorState, Loading } from '../../components';
+  import { markWords } from '../../lib/marking';
   import { waitingText } from './activity';
   import { Follower } from './follower.svelte';
   import Notice from './Notice.svelte';
@@ -14,6 +15,7 @@
   import { endsTurn, rowsOf } from './rows';
   import { pendingKeys } from './stream';
   import { Transcript } from './transcript.svelte';
+  import { TurnFinder } from './turn-finder.svelte';
   import TurnStatus from './TurnStatus.svelte';
   import UserMessage from './UserMessage.svelte';
 
@@ -27,13 +29,23 @@
   const follower = new Follower(browsed);
   provideRowMemory(new RowMemory());
   let view = $state<HTMLElement>();
+  let list = $state<VirtualizerHandle>();
   // After a failure only the button loads more, so that scrolling does not repeat the error.
   let loadsOnScroll = true;
 
   const turns = $derived(transcript.turns ?? []);
   const rows = $derived(turns.flatMap(rowsOf));
+  const finder = new TurnFinder({
+    transcript,
+    follower,
+    rows: () => rows,
+    list: () => list,
+    view: () => view,
+  });
   // A reply shrinks when its fences become widgets. The list would drop it for a frame, and restart them.
-  const keepMounted = $derived(follower.following && rows.length > 0 ? [rows.length - 1] : []);
+  const keepMounted = $derived(
+    [follower.following ? rows.length - 1 : -1, finder.index].filter((index) => index >= 0),
+  );
   const unsent = $derived(chat.activity.state === 'unsent');
   const pending = $derived(pendingKeys(turns, chat.pending));
   const pendingMark = $derived(
@@ -73,6 +85,7 @@
       </div>
       {#if view}
         <Virtualizer
+          bind:this={list}
           data={rows}
           getKey={(row) => row.key}
           scrollRef={view}
@@ -84,7 +97,12 @@
         >
           {#snippet children(row)}
             {const turn = $derived(row.turn)}
-            <div class={['row', { last: endsTurn(row) }]}>
+            {const found = $derived(row.key === finder.found?.row ? finder.found : undefined)}
+            <div
+              class={['row', { last: endsTurn(row) }]}
+              data-found={found && ''}
+              {@attach found && markWords(found.words)}
+            >
               {#if turn.role === 'user'}
                 {const mark = $derived(pending.includes(turn.key) ? pendingMark : undefined)}
                 <UserMessage chat={chat.id} {turn} pending={mark} />
@@ -157,6 +175,13 @@
   /* The virtualiser turns the pointer off while it scrolls, which a streaming reply always does. */
   .row {
     pointer-events: auto;
+  }
+  /* A bar in the margin, since a ring would crowd the text. */
+  .row[data-found] {
+    border-radius: 0;
+    box-shadow:
+      -10px 0 var(--bg),
+      -12px 0 var(--accent);
   }
   .last {
     padding-bottom: 12px;

@@ -1,4 +1,5 @@
 import type { Attachment } from 'svelte/attachments';
+import { nextFrame } from '../../lib/marking';
 
 const AT_END_PX = 8;
 const UP_KEYS = ['ArrowUp', 'PageUp', 'Home'];
@@ -53,6 +54,15 @@ export class Follower {
     this.#view.scrollTop = this.#view.scrollHeight;
     this.#last = measure(this.#view);
   };
+
+  /** Lets go for a scroll that the app makes, and follows again if that stays at the end. */
+  async leaveFor(scroll: () => void): Promise<void> {
+    [this.following, this.#leaving] = [false, true];
+    scroll();
+    await nextFrame().then(nextFrame);
+    this.#leaving = false;
+    if (this.#view) this.#notePlace(this.#view);
+  }
 
   #notePlace(view: HTMLElement): void {
     const now = measure(view);

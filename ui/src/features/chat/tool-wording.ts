@@ -5,6 +5,7 @@ type Tenses = readonly [doing: string, done: string];
 const OWN_TOOLS: Record<AgentTool, Tenses> = {
   ticket_list: ['Listing tickets', 'Listed tickets'],
   ticket_mine: ['Listing your tickets', 'Listed your tickets'],
+  ticket_search: ['Searching tickets', 'Searched tickets'],
   ticket_get: ['Reading ticket', 'Read ticket'],
   ticket_create: ['Creating a ticket', 'Created a ticket'],
   ticket_update: ['Updating ticket', 'Updated ticket'],
@@ -14,6 +15,7 @@ const OWN_TOOLS: Record<AgentTool, Tenses> = {
   ticket_settings_set: ['Changing ticket settings', 'Changed ticket settings'],
   session_untracked: ['Listing untracked chats', 'Listed untracked chats'],
   notes_list: ['Reading notes', 'Read notes'],
+  notes_search: ['Searching notes', 'Searched notes'],
   notes_add: ['Adding a note', 'Added a note'],
   notes_update: ['Editing a note', 'Edited a note'],
   notes_check: ['Checking a note', 'Checked a note'],
@@ -61,6 +63,7 @@ function jsonObject(text: string): Record<string, unknown> {
 /** What one of Sconce's own tools acted on, from its arguments and its result. */
 export function ownToolSubject(name: string, input: string, output: string | null): string {
   const [asked, result] = [jsonObject(input), jsonObject(output ?? '')];
+  if (typeof asked.query === 'string') return asked.query;
   if (typeof result.total === 'number') return `${result.total} found`;
   const subject = name.startsWith('notes_') ? asked.body : (result.id ?? asked.ticket_id);
   return typeof subject === 'string' ? subject : '';

@@ -59,17 +59,23 @@ export class Transcript {
   };
 
   /** Resolves to whether nothing went wrong. */
-  async loadEarlier(): Promise<boolean> {
+  async loadEarlier(count = PAGE): Promise<boolean> {
     const before = this.#span?.first;
     if (!before || this.loadingEarlier) return true;
     this.loadingEarlier = true;
     const loaded = await attempt(async () => {
-      const { items } = await commands.transcriptGet(this.#id, PAGE, before);
+      const { items } = await commands.transcriptGet(this.#id, count, before);
       if (this.#span?.first !== before) return;
       this.#show({ first: before - items.length, turns: [...items, ...this.#span.turns] }, true);
     });
     this.loadingEarlier = false;
     return loaded;
+  }
+
+  /** Loads the turns back to this one, and a page before it. */
+  async loadBackTo(place: number): Promise<void> {
+    const missing = (this.#span?.first ?? 0) - place + PAGE;
+    if (missing > 0) await this.loadEarlier(missing);
   }
 
   #show(span: Span, grewUpward = false): void {

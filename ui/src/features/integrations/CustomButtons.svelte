@@ -8,6 +8,7 @@
 <script lang="ts">
   import Zap from '@lucide/svelte/icons/zap';
   import { attempt } from '../../app/attempt';
+  import { offerActions } from '../../app/page-actions.svelte';
   import type { ActionResult, ProjectView, TicketId } from '../../bindings';
   import { Button, toast } from '../../components';
   import { clip } from '../../lib/text';
@@ -26,6 +27,15 @@
     integrationsOf(project).buttons.filter(({ placement }) => (placement === ON_BOARD) === !ticket),
   );
   const keyOf = (id: string) => [project.id, ticket, id].join('/');
+
+  offerActions(() =>
+    buttons.map(({ id, label }) => ({
+      label,
+      icon: Zap,
+      disabled: disabled || underWay.has(keyOf(id)),
+      onSelect: () => click(id, label),
+    })),
+  );
 
   async function click(id: string, label: string) {
     const [key, name] = [keyOf(id), `“${clip(label, 40)}”`];

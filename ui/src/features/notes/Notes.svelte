@@ -6,8 +6,11 @@
   import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
   import { Memo } from '../../app/memos.svelte';
+  import { offerActions } from '../../app/page-actions.svelte';
+  import { soughtOf } from '../../app/sought.svelte';
   import { commands, type NoteId, type NoteScope, type NoteView } from '../../bindings';
   import { Button, IconButton } from '../../components';
+  import { showWords } from '../../lib/marking';
   import { plural } from '../../lib/text';
   import TicketSection from '../ticket/TicketSection.svelte';
   import { beginEdit, BLANK_NOTE, scopeKey, type NoteEdit } from './note-draft';
@@ -32,11 +35,12 @@
   const notes = $derived(list.value?.notes ?? []);
   const edits: Partial<Record<NoteId, NoteEdit>> = $derived(JSON.parse(storedEdits.value || '{}'));
   const newNote = $derived({ ...BLANK_NOTE, ...draft.changed });
+  const sought = $derived(soughtOf('note'));
   const earlier = $derived(Math.max(0, notes.length - limit));
   // A note that is being edited never slips out of view. One that went away keeps its editor.
   const rows: { id: NoteId; note?: NoteView }[] = $derived([
     ...notes
-      .filter(({ id }, place) => place >= earlier || edits[id])
+      .filter(({ id }, place) => place >= earlier || edits[id] || id === sought?.place.id)
       .map((note) => ({ id: note.id, note })),
     ...Object.keys(edits)
       .filter((id) => !notes.some((note) => note.id === id))
@@ -44,6 +48,8 @@
   ]);
   const formOpen = $derived(adding || newNote.body !== '');
   const refresh = () => list.refresh();
+
+  offerActions(() => [{ label: 'Add a note', icon: Plus, onSelect: openForm }]);
 
   async function focus(selector: string) {
     await tick();
@@ -93,7 +99,8 @@
         <ul>
           {#each rows as { id, note } (id)}
             {const edit = $derived(edits[id])}
-            <li data-note={id}>
+            {const found = $derived(id === sought?.place.id ? sought : undefined)}
+            <li data-note={id} data-found={found && ''} {@attach found && showWords(found.words)}>
               {#if edit}
                 <NoteEditor {scope} {note} {edit} {refresh} onchange={(to) => setEdit(id, to)} />
               {:else if note}

@@ -8,15 +8,12 @@
   import WidgetSettings from '../widgets/settings/WidgetSettings.svelte';
   import GeneralSettings from './GeneralSettings.svelte';
   import WithProject from './WithProject.svelte';
-
-  const SECTIONS = [
-    { value: 'general', label: 'General' },
-    { value: 'tickets', label: 'Tickets' },
-    { value: 'widgets', label: 'Widgets' },
-  ];
+  import { PROJECT_SECTIONS } from './sections';
 
   let { id, section }: { id: ProjectId; section?: string } = $props();
-  const shown = $derived(SECTIONS.find(({ value }) => value === section)?.value ?? 'general');
+  const shown = $derived(
+    PROJECT_SECTIONS.find(({ value }) => value === section)?.value ?? 'general',
+  );
 </script>
 
 <WithProject {id}>
@@ -31,7 +28,7 @@
     </PageHeader>
     <PageTabs
       label="Project settings"
-      options={SECTIONS}
+      options={PROJECT_SECTIONS}
       value={shown}
       to={(section) => ({ page: 'project-settings', id, section })}
     />

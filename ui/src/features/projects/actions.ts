@@ -16,6 +16,10 @@ export function openFolder({ id }: ProjectRow): Promise<boolean> {
   return attempt(commands.openFolder(id));
 }
 
+export function copyProjectLink({ id }: ProjectRow) {
+  return copyText(linkTo({ page: 'project', id }), 'Link');
+}
+
 export function projectMenu(project: ProjectRow): MenuItem[] {
   const { id, pinned } = project;
   return [
@@ -24,7 +28,7 @@ export function projectMenu(project: ProjectRow): MenuItem[] {
     {
       label: 'Copy link',
       icon: Link,
-      onSelect: () => copyText(linkTo({ page: 'project', id }), 'Link'),
+      onSelect: () => copyProjectLink(project),
     },
     'separator',
     {

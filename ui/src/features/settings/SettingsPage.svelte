@@ -3,6 +3,7 @@
   import PageHeader from '../../app/PageHeader.svelte';
   import PageTabs from '../../app/PageTabs.svelte';
   import type { Overview } from '../../bindings';
+  import Channels from '../channels/Channels.svelte';
   import ApiSettings from '../integrations/ApiSettings.svelte';
   import WidgetSettings from '../widgets/settings/WidgetSettings.svelte';
   import General from './General.svelte';
@@ -12,17 +13,7 @@
   import Providers from './providers/Providers.svelte';
   import Tools from './Tools.svelte';
   import WickImport from './WickImport.svelte';
-
-  const SECTIONS = [
-    { value: 'general', label: 'General' },
-    { value: 'providers', label: 'Providers' },
-    { value: 'presets', label: 'Presets' },
-    { value: 'people', label: 'People' },
-    { value: 'tools', label: 'Agent tools' },
-    { value: 'widgets', label: 'Widgets' },
-    { value: 'api', label: 'API' },
-    { value: 'import', label: 'Import' },
-  ] as const;
+  import { SECTIONS } from './sections';
 
   let { overview, section }: { overview: Overview; section?: string } = $props();
   const shown = $derived(SECTIONS.find(({ value }) => value === section)?.value ?? 'general');
@@ -49,6 +40,8 @@
         <People />
       {:else if shown === 'tools'}
         <Tools saved={overview.tools} />
+      {:else if shown === 'channels'}
+        <Channels />
       {:else if shown === 'api'}
         <ApiSettings />
       {:else}

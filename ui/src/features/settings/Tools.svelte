@@ -7,6 +7,7 @@
   const PURPOSES: Record<AgentTool, string> = {
     ticket_list: 'List a project’s tickets',
     ticket_mine: 'List the tickets assigned to you',
+    ticket_search: 'Search a project’s tickets',
     ticket_get: 'Read a ticket',
     ticket_create: 'Create a ticket',
     ticket_update: 'Change a ticket',
@@ -16,6 +17,7 @@
     ticket_settings_set: 'Change a board’s settings',
     session_untracked: 'List chats that are on no ticket',
     notes_list: 'Read notes',
+    notes_search: 'Search a project’s notes',
     notes_add: 'Add a note',
     notes_update: 'Edit a note',
     notes_check: 'Tick or untick a task',

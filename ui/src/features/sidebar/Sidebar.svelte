@@ -22,7 +22,12 @@
     <span>New chat</span>
     <Kbd keys={KEYS.newChat} plain />
   </button>
-  <button type="button" class="entry" aria-label="Search" onclick={() => (navigation.overlay = 'palette')}>
+  <button
+    type="button"
+    class="entry"
+    aria-label="Search"
+    onclick={() => (navigation.overlay = 'palette')}
+  >
     <Search size={15} />
     <span>Search</span>
     <Kbd keys={KEYS.palette} plain />

@@ -2,6 +2,7 @@
   import Pencil from '@lucide/svelte/icons/pencil';
   import { tick } from 'svelte';
   import ConflictChoice from '../../app/ConflictChoice.svelte';
+  import { offerActions } from '../../app/page-actions.svelte';
   import { Submission } from '../../app/submission.svelte';
   import { commands, type TicketView } from '../../bindings';
   import { Button, Kbd, Markdown, Tabs, TextArea } from '../../components';
@@ -30,6 +31,8 @@
   let input = $state<HTMLTextAreaElement>();
   let actions = $state<HTMLElement>();
   const clashes = $derived(!submission.busy && draft.conflicts.length > 0);
+
+  offerActions(() => [{ label: 'Edit description', icon: Pencil, onSelect: edit }]);
 
   async function edit() {
     editing = true;

@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use sconce_engine::Engine;
-use sconce_engine::views::{BoardQuery, BoardRecord, ProjectPatch};
+use sconce_engine::views::{BoardQuery, ProjectPatch};
 use sconce_model::actor::Actor;
 use sconce_model::board::BoardPatch;
 use sconce_model::integrations::{EVENTS, Integrations};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
-use super::route::{DONE, Done, Nothing, existing};
+use super::route::{Answer, DONE, Done, Nothing, WrittenBoard, existing};
 use crate::webhooks::{self, ActionResult};
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,7 +60,7 @@ fn is_word(name: &str, written: Option<&str>, word: &str) -> Result<bool> {
     }
 }
 
-pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) -> Result<BoardRecord> {
+pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) -> Result<WrittenBoard> {
     let wants_untracked =
         asked.untracked.is_some_and(|word| ["1", "true", "yes", "on"].contains(&&*word.to_lowercase()));
     let keys = |list: String| {
@@ -82,7 +82,7 @@ pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) ->
         untracked_mine: is_word("untracked_owner", asked.untracked_owner.as_deref(), "me")?,
         untracked_after: asked.untracked_after,
     };
-    engine.records().board(actor, &existing(&asked.project)?, &query)
+    engine.records().board(actor, &existing(&asked.project)?, &query, |board| WrittenBoard(board.into_json()))
 }
 
 /// A secret or header value of `__stored__` keeps the saved one.
@@ -158,7 +158,7 @@ pub(super) fn click(
 ) -> Result<BoardActionResult> {
     let (project, statuses) = (existing(&place.project)?, shown.statuses.unwrap_or_default());
     let assignee = engine.people().filter(actor, shown.assignee.as_deref())?;
-    let click = webhooks::click_on_board(engine, actor, &project, &place.button, &assignee, &statuses);
+    let click = webhooks::click_on_board(engine, actor, &project, &place.button, &assignee, &statuses, "");
     let (mut outcome, tickets) = Handle::current().block_on(click)?;
     Ok(BoardActionResult { result: outcome.answer.take(), outcome, tickets })
 }

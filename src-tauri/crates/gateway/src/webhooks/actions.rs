@@ -52,9 +52,10 @@ pub async fn click_on_board(
     button: &str,
     assignee: &AssigneeFilter,
     statuses: &[String],
+    text: &str,
 ) -> Result<(ActionResult, usize)> {
     let (outgoing, tickets) =
-        engine.integrations().board_action(actor, project, button, assignee, statuses)?;
+        engine.integrations().board_action(actor, project, button, assignee, statuses, text)?;
     Ok((click(engine, &outgoing).await, tickets))
 }
 

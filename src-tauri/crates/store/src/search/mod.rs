@@ -29,8 +29,8 @@ struct Backlog {
     /// False until every record has been queued once.
     is_surveyed: bool,
     is_closed: bool,
-    /// Taken from the end.
-    surveyed: Vec<Key>,
+    /// Taken from the end. `None` while they are being listed.
+    surveyed: Option<Vec<Key>>,
     changed: BTreeSet<Key>,
 }
 
@@ -48,6 +48,14 @@ impl Cache {
         self.backlog.lock().is_surveyed = false;
     }
 
+    /// False if none is needed. Changes are noted from here on.
+    fn begin_survey(&self) -> bool {
+        let mut backlog = self.backlog.lock();
+        let is_needed = !std::mem::replace(&mut backlog.is_surveyed, true);
+        backlog.surveyed.take_if(|_| is_needed);
+        is_needed
+    }
+
     pub fn close(&self) {
         self.backlog.lock().is_closed = true;
         *self.database.lock() = None;
@@ -58,18 +66,23 @@ impl Store {
     /// How many records wait to be indexed. `None` before that is known.
     pub fn search_backlog(&self) -> Option<usize> {
         let backlog = self.search.backlog.lock();
-        backlog.is_surveyed.then(|| backlog.surveyed.len() + backlog.changed.len())
+        backlog
+            .surveyed
+            .as_ref()
+            .filter(|_| backlog.is_surveyed)
+            .map(|keys| keys.len() + backlog.changed.len())
     }
 
     /// Indexes one batch.
     pub fn index_some(&self) -> Result<()> {
         self.with_database(|database| {
-            if !std::mem::replace(&mut self.search.backlog.lock().is_surveyed, true) {
+            if self.search.begin_survey() {
                 let keys = self.survey(database)?;
-                self.search.backlog.lock().surveyed = keys;
+                self.search.backlog.lock().surveyed = Some(keys);
             }
             let batch: Vec<_> = {
                 let Backlog { surveyed, changed, .. } = &mut *self.search.backlog.lock();
+                let surveyed = surveyed.get_or_insert_default();
                 let batch = std::iter::from_fn(|| changed.pop_first().or_else(|| surveyed.pop()))
                     .take(BATCH)
                     .collect();

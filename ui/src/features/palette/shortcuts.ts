@@ -1,0 +1,46 @@
+import { isMac } from '../../lib/keys';
+
+/** The menu bar handles these. */
+export const KEYS = {
+  palette: 'Mod+K',
+  newChat: 'Mod+N',
+  newProject: 'Mod+Shift+N',
+  settings: 'Mod+,',
+  back: isMac() ? 'Mod+[' : 'Alt+←',
+  forward: isMac() ? 'Mod+]' : 'Alt+→',
+};
+
+/** By place: what is done, and then its keys. */
+export const SHORTCUTS: Record<string, [string, ...string[]][]> = {
+  Anywhere: [
+    ['Search and commands', KEYS.palette],
+    ['New chat', KEYS.newChat],
+    ['New project', KEYS.newProject],
+    ['Settings', KEYS.settings],
+    ['Back, forward', KEYS.back, KEYS.forward],
+    ['Close a dialog, cancel a drag', 'Esc'],
+    ['This list', '?'],
+    ['Close window', 'Mod+W'],
+    ['Quit', 'Mod+Q'],
+  ],
+  'On a card': [
+    ['Open the ticket', 'Enter'],
+    ['Select it for a new chat', 'Space'],
+    ['Clear the selection', 'Esc'],
+    ['Go to another card', '←', '↑', '↓', '→'],
+    ['First, last in the column', 'Home', 'End'],
+    ['Move it to the next column', 'Shift+←', 'Shift+→'],
+  ],
+  Writing: [
+    ['Send the message', 'Enter'],
+    ['New line', 'Shift+Enter'],
+    ['Suggest files, commands', '@', '/'],
+    ['Take the suggestion', 'Tab', 'Enter'],
+    ['Save a ticket, description or note', 'Mod+Enter'],
+  ],
+  'In Changes': [
+    ['Go to another line', '↑', '↓'],
+    ['Comment on the line', 'Enter'],
+    ['Leave the comment', 'Esc'],
+  ],
+};
