@@ -1,0 +1,80 @@
+use std::collections::BTreeMap;
+
+pub use sconce_import::{ColumnRole, DateOrder, ExportFormat, ImportOptions, SheetColumn, SourceFormat};
+use sconce_model::Error;
+use sconce_model::ids::TicketId;
+use sconce_model::time::Time;
+use serde::Serialize;
+use specta::Type;
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct ImportPreview {
+    pub format: SourceFormat,
+    /// Only a sheet has any.
+    pub columns: Vec<SheetColumn>,
+    /// There is either a plan or a problem, which other options may cure.
+    pub plan: Option<ImportPlan>,
+    pub problem: Option<Error>,
+}
+
+/// What an import would do, or did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
+pub struct ImportPlan {
+    pub new: u32,
+    pub updated: u32,
+    pub unchanged: u32,
+    pub new_notes: u32,
+    pub updated_notes: u32,
+    pub new_columns: Vec<String>,
+    pub new_fields: Vec<String>,
+    pub new_people: Vec<String>,
+    pub statuses: Vec<StatusMatch>,
+    pub pauses_automation: bool,
+    pub remarks: Vec<String>,
+    /// The first hundred.
+    pub tickets: Vec<ImportedTicket>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StatusMatch {
+    /// As the source writes it.
+    pub name: String,
+    /// The label of the column that it goes to.
+    pub column: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ImportEffect {
+    New,
+    Updated,
+    Unchanged,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ImportedTicket {
+    pub id: TicketId,
+    pub effect: ImportEffect,
+    pub title: String,
+    /// Only its start.
+    pub body: String,
+    pub column: String,
+    pub assignees: Vec<String>,
+    pub fields: BTreeMap<String, String>,
+    pub blocked_by: Vec<TicketId>,
+    /// As the source gives them.
+    pub created_at: Option<Time>,
+    pub updated_at: Option<Time>,
+    pub notes: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exported {
+    pub file_name: String,
+    pub text: String,
+    pub tickets: u32,
+    /// Not for an agent to know.
+    pub hidden_notes_left_out: Option<u32>,
+    /// One sentence on what the file holds.
+    pub summary: String,
+}

@@ -1,0 +1,129 @@
+//! What `gh issue list --json …` writes. Every key but the title may be missing.
+
+use sconce_model::Result;
+use sconce_model::time::Time;
+use serde::Deserialize;
+
+use crate::{Batch, Draft, DraftNote, Status, Who, refusal};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Issue {
+    number: Option<u64>,
+    url: Option<String>,
+    title: String,
+    body: Option<String>,
+    state: Option<String>,
+    closed: Option<bool>,
+    state_reason: Option<String>,
+    author: Option<User>,
+    assignees: Option<Vec<User>>,
+    labels: Option<Vec<Named>>,
+    milestone: Option<Named>,
+    issue_type: Option<Named>,
+    parent: Option<Link>,
+    blocked_by: Option<Links>,
+    blocking: Option<Links>,
+    comments: Option<Vec<Comment>>,
+    created_at: Option<Time>,
+    updated_at: Option<Time>,
+    closed_at: Option<Time>,
+}
+
+/// Comments carry no full name, so the login is what ties them to assignees.
+#[derive(Deserialize)]
+struct User {
+    login: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    #[serde(alias = "title")]
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Links {
+    nodes: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    number: u64,
+    url: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Comment {
+    id: Option<String>,
+    author: Option<User>,
+    body: String,
+    created_at: Option<Time>,
+}
+
+const FIELDS: [&str; 8] = ["Labels", "Milestone", "Type", "Author", "Parent", "Closed", "Reason", "URL"];
+
+pub(crate) fn read(text: &str) -> Result<Batch> {
+    let issues: Vec<Issue> = serde_json::from_str(text).map_err(|cause| {
+        refusal(format!("This is not a list as `gh issue list --json number,title,…` writes it: {cause}."))
+    })?;
+    Ok(Batch::labelled(issues.into_iter().zip(1..).map(draft).collect(), FIELDS.map(str::to_owned)))
+}
+
+fn who(user: User) -> Option<Who> {
+    Who::named(&user.login?)
+}
+
+fn draft((issue, place): (Issue, usize)) -> Draft {
+    let (repository, last) = issue.url.as_deref().and_then(|url| url.rsplit_once('/')).unzip();
+    // Another repository's number is not one of ours.
+    let linked = |link: Link| match link.url.zip(repository) {
+        Some((url, ours)) if !url.starts_with(&format!("{ours}/")) => url,
+        _ => format!("GH-{}", link.number),
+    };
+    let all_linked = |links: Links| links.nodes.into_iter().map(linked).collect::<Vec<_>>();
+    let values = [
+        issue.labels.map(|labels| labels.into_iter().map(|label| label.name).collect::<Vec<_>>().join(", ")),
+        issue.milestone.map(|milestone| milestone.name),
+        issue.issue_type.map(|kind| kind.name),
+        issue.author.and_then(|author| author.login),
+        issue.parent.map(linked),
+        issue.closed_at.map(|time| time.format("%Y-%m-%d").to_string()),
+        issue.state_reason.map(|reason| reason.to_lowercase().replace('_', " ")),
+        issue.url.clone(),
+    ];
+    let note = |comment: Comment| DraftNote {
+        mark: comment.id.unwrap_or_default(),
+        author: comment.author.and_then(who),
+        created_at: comment.created_at,
+        ..DraftNote::text(&comment.body.replace("\r\n", "\n"))
+    };
+    Draft {
+        place: format!("Entry {place}"),
+        id: issue
+            .number
+            .or_else(|| last?.parse().ok())
+            .map(|number| format!("GH-{number}"))
+            .unwrap_or_default(),
+        title: issue.title,
+        body: issue.body.map(|body| body.replace("\r\n", "\n")),
+        status: issue
+            .state
+            .map(|state| !state.eq_ignore_ascii_case("open"))
+            .or(issue.closed)
+            .map(Status::Finished),
+        assignees: issue.assignees.map(|users| users.into_iter().filter_map(who).collect()),
+        fields: FIELDS
+            .into_iter()
+            .zip(values)
+            .filter_map(|(label, value)| Some((label.to_owned(), value?)))
+            .collect(),
+        blocked_by: issue.blocked_by.map(all_linked),
+        blocks: issue.blocking.map(all_linked).unwrap_or_default(),
+        created_at: issue.created_at,
+        updated_at: issue.updated_at,
+        auto_resolved_at: None,
+        notes: issue.comments.into_iter().flatten().map(note).collect(),
+    }
+}

@@ -1,0 +1,119 @@
+//! The same ticket or note gets the same id each time that it is read, so importing again never duplicates.
+
+use std::collections::HashMap;
+
+use sconce_model::Result;
+use sconce_model::ids::{TicketId, refuse_unportable};
+use sconce_model::text::{LONGEST_LINE, clip, counted, one_line};
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{Batch, Draft, DraftNote, refusal};
+
+const MOST_TICKETS: usize = 200_000;
+
+/// A title, less what differs between two ways of typing it.
+pub(crate) fn plain(text: &str) -> String {
+    text.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The same for a header, a status or a field, where spaces and dashes mean nothing.
+pub fn folded(name: &str) -> String {
+    plain(name).replace([' ', '_', '-'], "")
+}
+
+pub fn digest(text: &str, digits: usize) -> String {
+    hex::encode(Sha256::digest(text))[..digits].to_owned()
+}
+
+fn as_it_is(written: &str) -> Option<TicketId> {
+    let id = written.trim().trim_start_matches('#').parse::<TicketId>().ok()?.folded();
+    refuse_unportable("id", id.as_str()).ok().map(|()| id)
+}
+
+/// An id that no ticket may have keeps its letters and digits, and a digest keeps it apart from its like.
+pub fn ticket_id(written: &str) -> TicketId {
+    as_it_is(written).unwrap_or_else(|| {
+        let words = written.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let stem: String = words.flat_map(|word| word.chars().chain(['-'])).take(40).collect();
+        let id = format!("{stem}{}", digest(&written.trim().to_lowercase(), 10));
+        id.parse().expect("letters, digits and dashes make an id")
+    })
+}
+
+pub(crate) fn check_count(tickets: usize) -> Result<()> {
+    if tickets > MOST_TICKETS {
+        return Err(refusal("One import takes at most 200,000 tickets. Import them in parts."));
+    }
+    Ok(())
+}
+
+/// Tells equal marks apart by their order.
+#[derive(Default)]
+struct Marks(HashMap<String, usize>);
+
+impl Marks {
+    fn digest(&mut self, mark: String, digits: usize) -> String {
+        let seen = self.0.entry(mark.clone()).or_default();
+        *seen += 1;
+        digest(&format!("{seen} {mark}"), digits)
+    }
+}
+
+pub(crate) fn assign(mut batch: Batch, prefix: &str) -> Result<Batch> {
+    check_count(batch.tickets.len())?;
+    let (mut titles, mut places) = (Marks::default(), HashMap::new());
+    let (mut unnamed, mut respelt, mut overlong) = (0, Vec::new(), 0);
+    let prefixed = |id: &str| format!("{}{}", prefix.trim(), id.trim().trim_start_matches('#'));
+    let mut id_by_title = HashMap::new();
+    for draft in &mut batch.tickets {
+        if draft.id.trim().is_empty() {
+            unnamed += 1;
+            draft.id = format!("row-{}", titles.digest(plain(&draft.title), 10));
+            id_by_title.entry(plain(&draft.title)).or_insert(draft.id.clone());
+        }
+        draft.id = prefixed(&draft.id);
+        let id = draft.ticket_id();
+        if as_it_is(&draft.id).is_none() {
+            respelt.push(format!("“{}” as {id}", clip(&draft.id, 80)));
+        }
+        if let Some(first) = places.insert(id.as_str().to_lowercase(), draft.place.clone()) {
+            let (place, id) = (&draft.place, clip(&draft.id, 80));
+            return Err(refusal(format!("{first} and {place} have the same id, “{id}”. Give each its own.")));
+        }
+        overlong += move_long_fields(draft);
+        draft.notes.retain(|note| !note.body.trim().is_empty());
+        let mut marks = Marks::default();
+        for note in draft.notes.iter_mut().filter(|note| note.id.is_none()) {
+            let mark = if note.mark.is_empty() { &note.body } else { &note.mark };
+            note.id = marks.digest(format!("{} {mark}", id.as_str().to_lowercase()), 16).parse().ok();
+        }
+    }
+    // A row with no id can be waited for by its title.
+    for draft in &mut batch.tickets {
+        for other in draft.blocked_by.iter_mut().flatten().chain(&mut draft.blocks) {
+            *other = prefixed(id_by_title.get(&plain(other)).unwrap_or(other));
+        }
+    }
+    batch.remarks.extend((unnamed > 0).then(|| {
+        let tickets = counted(unnamed, "ticket");
+        format!("No id: {tickets}. A later import knows them by title, so a renamed row comes in as new.")
+    }));
+    batch.remarks.extend(respelt.first().map(|example| {
+        format!("Ids that a ticket cannot have are respelt, such as {example}: {}.", respelt.len())
+    }));
+    batch.remarks.extend((overlong > 0).then(|| {
+        format!("Values too long for a field ({LONGEST_LINE} characters) come in as notes: {overlong}.")
+    }));
+    Ok(batch)
+}
+
+fn move_long_fields(draft: &mut Draft) -> usize {
+    let before = draft.notes.len();
+    for (label, value) in &mut draft.fields {
+        if one_line(value).chars().nth(LONGEST_LINE).is_some() {
+            draft.notes.push(DraftNote::section(label, &std::mem::take(value)));
+        }
+    }
+    draft.notes.len() - before
+}

@@ -1,0 +1,92 @@
+//! Other trackers' files to and from ticket drafts. Nothing here knows what a board holds already.
+
+mod backlog;
+mod columns;
+mod dates;
+mod draft;
+mod export;
+mod files;
+mod github;
+mod grid;
+mod identity;
+mod sheet;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use chrono::FixedOffset;
+use regex::Regex;
+use sconce_model::{Error, Result};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+pub use crate::columns::{ColumnRole, SheetColumn};
+pub use crate::dates::DateOrder;
+pub use crate::draft::{Batch, Draft, DraftNote, Status, Who};
+pub use crate::export::{Export, ExportFormat};
+pub use crate::identity::{digest, folded, ticket_id};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, Type)]
+pub struct ImportOptions {
+    /// By header. The others are matched by name.
+    pub columns: BTreeMap<String, ColumnRole>,
+    /// A status of the source, and the board's column that it stands for.
+    pub statuses: BTreeMap<String, String>,
+    pub date_order: Option<DateOrder>,
+    /// Keeps apart two sources that use the same ids.
+    pub id_prefix: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceFormat {
+    Sheet,
+    Github,
+    Backlog,
+    Sconce,
+}
+
+pub struct Reading {
+    pub format: SourceFormat,
+    /// A sheet's. They are known even where its rows are refused, since remapping may be the cure.
+    pub columns: Vec<SheetColumn>,
+    pub batch: Result<Batch>,
+}
+
+/// A sheet's title may start with a bracket too.
+static JSON_START: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"^\s*(\[\s*[{\]]|\{\s*")"#).expect("a valid pattern"));
+
+/// A sheet's times that name no zone are taken to be in `zone`.
+pub fn read(path: &Path, options: &ImportOptions, zone: FixedOffset) -> Result<Reading> {
+    let whole = |format, batch: Batch| Reading { format, columns: Vec::new(), batch: Ok(batch) };
+    let reading = if path.is_dir() {
+        whole(SourceFormat::Backlog, backlog::read(path)?)
+    } else {
+        let text = files::text(path)?;
+        if !JSON_START.is_match(&text)
+            && !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"))
+        {
+            sheet::read(&text, options, zone)?
+        } else if text.trim_start().starts_with('[') {
+            whole(SourceFormat::Github, github::read(&text)?)
+        } else {
+            whole(SourceFormat::Sconce, export::read(&text)?)
+        }
+    };
+    if reading.format != SourceFormat::Sheet && !options.columns.is_empty() {
+        return Err(Error::invalid(
+            "columns",
+            "Only a sheet’s columns can be remapped, and this is no sheet.",
+        ));
+    }
+    Ok(Reading {
+        batch: reading.batch.and_then(|batch| identity::assign(batch, &options.id_prefix)),
+        ..reading
+    })
+}
+
+fn refusal(message: impl Into<String>) -> Error {
+    Error::invalid("path", message)
+}

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createProject } from './chat-support.mjs';
+import { eventually, windowTest } from './harness/index.mjs';
+
+const SHEET = `Aufgabe;Status;Created;Owner;Room
+Order lamps;In Review;03/04/26 12:00;Mara;Hall
+=Hang lamps;Erledigt;05/04/26 12:00;;Kitchen
+`;
+
+windowTest('a sheet is remapped, previewed, imported and exported', {}, async (app) => {
+  const { id, path } = await createProject(app, 'Shop', {
+    board: { enabled: true },
+  });
+  const [sheet, saved] = [join(path, 'plan.csv'), join(path, 'out.csv')];
+  writeFileSync(sheet, SHEET);
+  const choose = async (item) => {
+    await app.role('button', 'Import and export').click();
+    await app.role('menuitem', item).click();
+  };
+  await app.go(`#/project/${id}`);
+  await choose('Import tickets…');
+  const dialog = app.role('dialog', 'Import tickets into Shop');
+  const look = async (file) => {
+    await dialog.label('File or folder').fill(file);
+    await app.press('Enter');
+  };
+  await look(join(path, 'gone.csv'));
+  await dialog.text('There is no file or folder').visible();
+  await look(sheet);
+  await dialog.text('Say which holds the titles').visible();
+  await app.choose(dialog.role('combobox', 'Read Aufgabe as'), 'Title');
+  await dialog.text('Row 2, column “Created”: “03/04/26 12:00” may be').visible();
+  await app.choose(dialog.role('combobox', 'Dates such as 03/04/26'), 'Day first: 3 April 2026');
+  await dialog.text('In Review, Erledigt').visible();
+  await dialog.css('summary', { hasText: 'Statuses' }).click();
+  await app.choose(dialog.role('combobox', 'Column for Erledigt'), 'Done');
+  await dialog.text('In Review, Erledigt').gone();
+
+  await dialog.role('button', 'Close').click();
+  await choose('Import tickets…');
+  await dialog.role('button', 'Import 2 tickets').click();
+  await dialog.text('Imported 2 tickets: 2 new').visible();
+  await dialog.role('button', 'Done').click();
+  await app.label('Tickets in In Review').text('Order lamps').visible();
+  await app.label('Tickets in Done').text('=Hang lamps').visible();
+
+  await choose('Export as CSV…');
+  await app.screen.saveFile(saved);
+  await app.text('Exported 2 tickets.').visible();
+  await eventually(() =>
+    assert.match(readFileSync(saved, 'utf8'), /,'=Hang lamps,,Done,,,2026-04-05T/),
+  );
+});

@@ -1,0 +1,149 @@
+<script lang="ts">
+  import type { Column, ColumnRole, DateOrder, ImportPreview } from '../../bindings';
+  import { Field, Select, TextInput, type Option } from '../../components';
+  import type { ImportDraft } from './transfer.svelte';
+
+  const ROLES: Option<ColumnRole>[] = [
+    { value: 'id', label: 'Id' },
+    { value: 'title', label: 'Title' },
+    { value: 'description', label: 'Description' },
+    { value: 'status', label: 'Status' },
+    { value: 'assignee', label: 'Assignee' },
+    { value: 'created', label: 'Created' },
+    { value: 'updated', label: 'Updated' },
+    { value: 'blocked_by', label: 'Blocked by' },
+    { value: 'blocks', label: 'Blocks' },
+    { value: 'comment', label: 'Notes' },
+    { value: 'criteria', label: 'Checkable notes' },
+    { value: 'field', label: 'A field' },
+    { value: 'skip', label: 'Leave out' },
+  ];
+  const SINGLE_ROLES: ColumnRole[] = ['id', 'title', 'description', 'status', 'created', 'updated'];
+  const ORDERS: Option<DateOrder | ''>[] = [
+    { value: '', label: 'As the sheet shows' },
+    { value: 'dmy', label: 'Day first: 3 April 2026' },
+    { value: 'mdy', label: 'Month first: 4 March 2026' },
+    { value: 'ymd', label: 'Year first: 26 April 2003' },
+  ];
+
+  interface Props {
+    draft: ImportDraft;
+    preview: ImportPreview;
+    /** The board's. */
+    columns: Column[];
+  }
+
+  let { draft, preview, columns }: Props = $props();
+  const { options } = $derived(draft);
+  const statuses = $derived(preview.plan?.statuses ?? []);
+  let showsColumns = $state(false);
+
+  $effect(() => {
+    if (preview.problem?.field === 'columns') showsColumns = true;
+  });
+
+  function remap(name: string, role: ColumnRole) {
+    const others = Object.entries(options.columns).filter(
+      ([, other]) => other !== role || !SINGLE_ROLES.includes(role),
+    );
+    return draft.adjust({ columns: { ...Object.fromEntries(others), [name]: role }, statuses: {} });
+  }
+
+  function redirect(name: string, key: string) {
+    const chosen = Object.entries({ ...options.statuses, [name]: key });
+    return draft.adjust({ statuses: Object.fromEntries(chosen.filter(([, column]) => column)) });
+  }
+
+  function targetsOf(name: string, column: string): Option<string>[] {
+    const matched = preview.plan?.new_columns.includes(column) ? 'A new column' : column;
+    return [
+      { value: '', label: options.statuses[name] ? 'Match by name' : matched },
+      ...columns
+        .filter(({ label }) => options.statuses[name] ?? label !== matched)
+        .map(({ key, label }) => ({ value: key, label })),
+    ];
+  }
+</script>
+
+<div class="pairs">
+  {#if preview.format === 'sheet'}
+    <Field label="Dates such as 03/04/26">
+      <Select
+        value={options.date_order ?? ''}
+        options={ORDERS}
+        onchange={(order) => draft.adjust({ date_order: order === '' ? null : order })}
+      />
+    </Field>
+  {/if}
+  <Field label="Id prefix">
+    <TextInput
+      value={options.id_prefix}
+      placeholder="Only to keep two sources’ ids apart"
+      maxlength={20}
+      oninput={(event) => draft.adjust({ id_prefix: event.currentTarget.value })}
+    />
+  </Field>
+</div>
+
+{#if preview.columns.length > 0}
+  <details bind:open={showsColumns}>
+    <summary>Sheet’s columns <span class="muted numeric">{preview.columns.length}</span></summary>
+    <div class="pairs">
+      {#each preview.columns as { name, role, example } (name)}
+        <div class="choice">
+          <div>
+            <p class="truncate" title={name}>{name}</p>
+            <p class="truncate ui-hint" title={example}>{example || 'Empty'}</p>
+          </div>
+          <Select
+            label="Read {name} as"
+            value={role}
+            options={ROLES}
+            onchange={(chosen) => remap(name, chosen)}
+          />
+        </div>
+      {/each}
+    </div>
+  </details>
+{/if}
+
+{#if statuses.length > 0}
+  <details>
+    <summary>Statuses <span class="muted numeric">{statuses.length}</span></summary>
+    <div class="pairs">
+      {#each statuses as { name, column } (name)}
+        <div class="choice">
+          <p class="truncate" title={name}>{name}</p>
+          <Select
+            label="Column for {name}"
+            value={options.statuses[name] ?? ''}
+            options={targetsOf(name, column)}
+            onchange={(key) => redirect(name, key)}
+          />
+        </div>
+      {/each}
+    </div>
+  </details>
+{/if}
+
+<style>
+  .pairs {
+    display: grid;
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+    gap: 8px 24px;
+  }
+  summary {
+    border-radius: var(--radius-sm);
+    font-weight: 500;
+    cursor: default;
+  }
+  summary + .pairs {
+    margin-top: 8px;
+  }
+  .choice {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) 150px;
+    align-items: center;
+    gap: 12px;
+  }
+</style>

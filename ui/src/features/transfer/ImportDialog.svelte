@@ -1,0 +1,130 @@
+<script lang="ts">
+  import FileUp from '@lucide/svelte/icons/file-up';
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import { attempt } from '../../app/attempt';
+  import { Live } from '../../app/live.svelte';
+  import { commands } from '../../bindings';
+  import { Banner, Button, Dialog, Field, Loading, ProgressBar, TextInput } from '../../components';
+  import { plural } from '../../lib/text';
+  import ImportChoices from './ImportChoices.svelte';
+  import PlanSummary from './PlanSummary.svelte';
+  import PlanTickets from './PlanTickets.svelte';
+  import { closeImport, type ImportDraft } from './transfer.svelte';
+
+  let { draft }: { draft: ImportDraft } = $props();
+  const project = new Live(() => commands.projectGet(draft.project));
+  const { preview, progress, done, submission } = $derived(draft);
+  const plan = $derived(preview?.plan);
+  const changes = $derived(plan ? plan.new + plan.updated : 0);
+  const hasWork = $derived(plan && changes + plan.new_columns.length + plan.new_fields.length > 0);
+  const problem = $derived(submission.error ?? preview?.problem);
+
+  const choose = (pick: () => Promise<string | null>) =>
+    attempt(async () => {
+      const path = await pick();
+      if (path) await draft.look(path);
+    });
+</script>
+
+<Dialog
+  title={project.value ? `Import tickets into ${project.value.name}` : 'Import tickets'}
+  width={760}
+  onclose={() => closeImport()}
+  onsubmit={() => done ?? draft.look()}
+>
+  {#if done}
+    <PlanSummary plan={done} verb="Imported" />
+  {:else}
+    <fieldset disabled={submission.busy}>
+      <Field
+        label="File or folder"
+        hint="A CSV from Jira, Linear or any sheet, the output of gh issue list --json, a Backlog.md folder, or Sconce’s JSON export."
+        error={draft.failure?.message}
+      >
+        <TextInput
+          bind:value={draft.typed}
+          mono
+          placeholder="~/Downloads/tickets.csv"
+          onEnter={() => draft.look()}
+        />
+        <Button icon={FileUp} onclick={() => choose(commands.importPick)}>File…</Button>
+        <Button
+          icon={FolderOpen}
+          onclick={() => choose(() => commands.pickFolder('Backlog.md folder'))}
+        >
+          Folder…
+        </Button>
+      </Field>
+      {#if problem}<Banner tone="danger">{problem.message}</Banner>{/if}
+      {#if preview}
+        {#if plan}<PlanSummary {plan} verb="Found" />{/if}
+        <ImportChoices {draft} {preview} columns={project.value?.board.columns ?? []} />
+        {#if plan}<PlanTickets {plan} />{/if}
+      {:else if draft.reading}
+        <Loading label="Reading…" />
+      {/if}
+    </fieldset>
+  {/if}
+  {#snippet footer()}
+    {#if done}
+      <Button
+        variant="primary"
+        onclick={() => closeImport()}
+        {@attach (button: HTMLElement) => button.focus()}
+      >
+        Done
+      </Button>
+    {:else}
+      {#if submission.busy}
+        <div class="progress ui-hint numeric" role="status">
+          {#if progress}
+            Saved {progress.files_copied.toLocaleString('en')} of {plural(progress.files, 'file')}
+            <ProgressBar label="Files saved" value={progress.files_copied} max={progress.files} />
+          {:else}
+            Reading…
+          {/if}
+        </div>
+      {/if}
+      <Button variant="ghost" onclick={() => closeImport({ discard: !submission.busy })}>
+        {submission.busy ? 'Hide' : 'Cancel'}
+      </Button>
+      {#if plan && draft.isCurrent}
+        <Button
+          variant="primary"
+          busy={submission.busy}
+          disabled={!hasWork}
+          onclick={() => draft.run()}
+        >
+          {hasWork ? `Import ${plural(changes, 'ticket')}` : 'Nothing to import'}
+        </Button>
+      {:else}
+        <Button
+          variant="primary"
+          busy={draft.reading}
+          disabled={!draft.typed.trim()}
+          onclick={() => draft.look()}
+        >
+          Preview
+        </Button>
+      {/if}
+    {/if}
+  {/snippet}
+</Dialog>
+
+<style>
+  fieldset {
+    display: flex;
+    flex-direction: column;
+    gap: 14px;
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+  }
+  .progress {
+    display: grid;
+    flex: 1;
+    gap: 4px;
+    margin-right: 16px;
+  }
+</style>

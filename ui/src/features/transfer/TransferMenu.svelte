@@ -1,0 +1,21 @@
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import Upload from '@lucide/svelte/icons/upload';
+  import type { ProjectId } from '../../bindings';
+  import { Menu, type MenuItem } from '../../components';
+  import { EXPORT_FORMATS, exportBoard, openImport } from './transfer.svelte';
+
+  let { project }: { project: ProjectId } = $props();
+
+  const items: MenuItem[] = [
+    { label: 'Import tickets…', icon: Upload, onSelect: () => openImport(project) },
+    'separator',
+    ...EXPORT_FORMATS.map(({ format, name }) => ({
+      label: `Export as ${name}…`,
+      icon: Download,
+      onSelect: () => exportBoard(project, format),
+    })),
+  ];
+</script>
+
+<Menu label="Import and export" {items} />
