@@ -28,8 +28,10 @@ fn prepare_ui() {
     for source in UI_SOURCES {
         println!("cargo:rerun-if-changed={source}");
     }
-    if !Path::new("ui/node_modules").exists() {
-        npm(&["ci"]);
+    // npm writes this file last.
+    if !Path::new("ui/node_modules/.package-lock.json").exists() {
+        // This keeps to the lock file. Vite is a dev dependency, which NODE_ENV=production would leave out.
+        npm(&["install", "--no-save", "--include=dev", "--no-audit", "--no-fund"]);
     }
     npm(&["run", "build"]);
 }

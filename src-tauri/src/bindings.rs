@@ -3,7 +3,7 @@
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
 use crate::commands::{
-    automation, changes, channels, chats, integrations, native, projects, setup, tickets, widgets,
+    automation, changes, channels, chats, integrations, native, projects, setup, tickets, transfer, widgets,
 };
 use crate::events::{Changed, Importing, Navigate, Streamed};
 
@@ -113,6 +113,10 @@ pub fn builder() -> Builder<tauri::Wry> {
             changes::changes_list,
             changes::changes_diff,
             changes::changes_comment,
+            transfer::import_preview,
+            transfer::import_run,
+            transfer::import_pick,
+            transfer::board_export,
             widgets::widget_setup,
             widgets::widget_setup_save,
             widgets::widget_preview,
@@ -125,11 +129,13 @@ pub fn builder() -> Builder<tauri::Wry> {
             widgets::artifact_save,
             widgets::frame_open,
             widgets::frame_close,
+            native::backup_save,
             native::pick_folder,
             native::open_link,
             native::open_folder,
             native::start_at_login_get,
             native::start_at_login_set,
+            native::menu_shortcut,
             native::window_ready,
         ])
 }

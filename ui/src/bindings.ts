@@ -154,6 +154,13 @@ export const commands = {
 	changesDiff: (id: SessionId, key: string) => __TAURI_INVOKE<FileDiff>("changes_diff", { id, key }),
 	/**  Sends the comments to the agent as one message. */
 	changesComment: (id: SessionId, comments: LineComment[]) => __TAURI_INVOKE<null>("changes_comment", { id, comments }),
+	importPreview: (project: ProjectId, path: string, options: ImportOptions) => __TAURI_INVOKE<ImportPreview>("import_preview", { project, path, options }),
+	/**  Tells of its progress by `Importing` events. */
+	importRun: (project: ProjectId, path: string, options: ImportOptions) => __TAURI_INVOKE<ImportPreview>("import_run", { project, path, options }),
+	/**  The native file dialog. `None` if it was cancelled. */
+	importPick: () => __TAURI_INVOKE<string | null>("import_pick"),
+	/**  Says what was saved. `None` if the dialog was cancelled. */
+	boardExport: (project: ProjectId, format: ExportFormat) => __TAURI_INVOKE<string | null>("board_export", { project, format }),
 	/**  No project means the global settings. */
 	widgetSetup: (project: ProjectId | null) => __TAURI_INVOKE<WidgetSetup>("widget_setup", { project }),
 	widgetSetupSave: (project: ProjectId | null, form: WidgetForm) => __TAURI_INVOKE<null>("widget_setup_save", { project, form }),
@@ -184,6 +191,8 @@ export const commands = {
 	openFolder: (project: ProjectId | null) => __TAURI_INVOKE<null>("open_folder", { project }),
 	startAtLoginGet: () => __TAURI_INVOKE<boolean>("start_at_login_get"),
 	startAtLoginSet: (enabled: boolean) => __TAURI_INVOKE<null>("start_at_login_set", { enabled }),
+	/**  Does what the menu bar's item with this shortcut does, if there is one. */
+	menuShortcut: (keys: string) => __TAURI_INVOKE<null>("menu_shortcut", { keys }),
 	/**  The page calls this once, when it listens for events. Gives a link that came before then. */
 	windowReady: () => __TAURI_INVOKE<Destination | null>("window_ready"),
 };
@@ -367,7 +376,7 @@ export type BoardView = {
 /**  For one project and one local day. 0 means no limit. */
 export type Budget = {
 	daily_usd: number | null,
-	/**  A subscription reports no cost, so only this can stop one. */
+	/**  Only this can stop an agent that reports no cost. */
 	daily_tokens: number,
 };
 
@@ -532,6 +541,8 @@ export type Column = {
 	terminal: boolean,
 };
 
+export type ColumnRole = "id" | "title" | "description" | "status" | "assignee" | "created" | "updated" | "blocked_by" | "blocks" | "comment" | "criteria" | "field" | "skip";
+
 /**  Where a composer's next message goes. */
 export type Composing = { type: "chat"; id: SessionId } | { type: "new_chat"; id: ProjectId };
 
@@ -540,6 +551,8 @@ export type Connection =
 { state: "off" } | 
 /**  A token is missing. */
 { state: "incomplete" } | { state: "connecting" } | { state: "connected"; identity: string } | { state: "failed"; cause: string };
+
+export type DateOrder = "dmy" | "mdy" | "ymd";
 
 export type DayUsage = {
 	day: string,
@@ -594,7 +607,11 @@ export type ErrorCode = "invalid" | "not_found" | "forbidden" |
 /**  Another process owns the data folder. */
 "locked" | 
 /**  A file does not parse, or is from a newer format. */
-"damaged" | "storage";
+"damaged" | "storage" | 
+/**  The disk failed half-way. The change is logged and will be finished, so it must not be repeated. */
+"unfinished";
+
+export type ExportFormat = "csv" | "json" | "markdown";
 
 export type Field = {
 	key: string,
@@ -686,6 +703,44 @@ export type HitPlace = { type: "ticket"; key: TicketKey; status: string } | { ty
 /**  With no turn, its title matched. */
 { type: "chat"; id: SessionId; turn: TurnPlace | null };
 
+export type ImportEffect = "new" | "updated" | "unchanged";
+
+export type ImportOptions = {
+	/**  By header. The others are matched by name. */
+	columns: { [key in string]: ColumnRole },
+	/**  A status of the source, and the board's column that it stands for. */
+	statuses: { [key in string]: string },
+	date_order: DateOrder | null,
+	/**  Keeps apart two sources that use the same ids. */
+	id_prefix: string,
+};
+
+/**  What an import would do, or did. */
+export type ImportPlan = {
+	new: number,
+	updated: number,
+	unchanged: number,
+	new_notes: number,
+	updated_notes: number,
+	new_columns: string[],
+	new_fields: string[],
+	new_people: string[],
+	statuses: StatusMatch[],
+	pauses_automation: boolean,
+	remarks: string[],
+	/**  The first hundred. */
+	tickets: ImportedTicket[],
+};
+
+export type ImportPreview = {
+	format: SourceFormat,
+	/**  Only a sheet has any. */
+	columns: SheetColumn[],
+	/**  There is either a plan or a problem, which other options may cure. */
+	plan: ImportPlan | null,
+	problem: AppError | null,
+};
+
 export type ImportProgress = {
 	files_copied: number,
 	files: number,
@@ -699,6 +754,22 @@ export type ImportReport = {
 	providers: number,
 	/**  Sentences on what was kept as it was, or came in under another name. */
 	remarks: string[],
+};
+
+export type ImportedTicket = {
+	id: TicketId,
+	effect: ImportEffect,
+	title: string,
+	/**  Only its start. */
+	body: string,
+	column: string,
+	assignees: string[],
+	fields: { [key in string]: string },
+	blocked_by: TicketId[],
+	/**  As the source gives them. */
+	created_at: string | null,
+	updated_at: string | null,
+	notes: number,
 };
 
 export type Importing = ImportProgress;
@@ -1137,6 +1208,14 @@ export type SessionId = string;
 
 export type SettingEdit = { set: "theme"; to: Theme } | { set: "close_to_tray"; to: boolean } | { set: "automation_paused"; to: boolean } | { set: "pool"; to: PoolLimits } | { set: "tools"; to: ToolSwitches } | { set: "port"; to: number } | { set: "max_unattended_turns"; to: number };
 
+/**  All columns of one name: Jira repeats `Labels` and `Comment`. */
+export type SheetColumn = {
+	name: string,
+	role: ColumnRole,
+	/**  Its first value. */
+	example: string,
+};
+
 export type SlashCommand = {
 	/**  Without the slash. */
 	name: string,
@@ -1148,10 +1227,19 @@ export type Slice = {
 	limit: number,
 };
 
+export type SourceFormat = "sheet" | "github" | "backlog" | "sconce";
+
 /**  A stretch of an excerpt. */
 export type Span = {
 	text: string,
 	is_match: boolean,
+};
+
+export type StatusMatch = {
+	/**  As the source writes it. */
+	name: string,
+	/**  The label of the column that it goes to. */
+	column: string,
 };
 
 export type StepState = "pending" | "active" | "done";

@@ -14,6 +14,12 @@ pub enum Need {
     TestPackages,
     /// A virtual screen and the programs that drive it.
     Screen,
+    /// The tracker that the benchmark compares Sconce with.
+    Backlog,
+    /// What reads the libraries that a program links to.
+    Packaging,
+    /// What compiles the Windows app's icon on Linux.
+    WindowsResources,
 }
 
 /// How to tell that a system package is there, on any distribution.
@@ -47,6 +53,9 @@ const SYSTEM_PACKAGES: &[(Need, &str, Sign)] = &[
     (Need::Screen, "dbus", Program("dbus-daemon")),
     (Need::Screen, "imagemagick", Program("import")),
     (Need::Screen, "fonts-dejavu-core", Font("DejaVu Sans")),
+    (Need::Packaging, "dpkg-dev", Program("dpkg-shlibdeps")),
+    (Need::Packaging, "binutils", Program("objdump")),
+    (Need::WindowsResources, "llvm", Program("llvm-rc")),
 ];
 
 impl Sign {
@@ -62,14 +71,15 @@ impl Sign {
 pub fn ensure(needs: &[Need]) -> Result {
     if cfg!(target_os = "linux") {
         system_packages(needs)?;
-    } else if needs.contains(&Need::Screen) {
-        return Err("The mcp and window steps need Linux. Name the other steps to run them.".into());
     }
     if needs.contains(&Need::App) || needs.contains(&Need::UiPackages) {
         npm_packages("ui")?;
     }
     if needs.contains(&Need::TestPackages) {
         npm_packages("tests")?;
+    }
+    if needs.contains(&Need::Backlog) {
+        npm_packages("tests/bench")?;
     }
     Ok(())
 }

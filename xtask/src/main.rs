@@ -1,13 +1,18 @@
-//! `cargo xtask`: run, test and demo Sconce from a fresh checkout.
+//! `cargo xtask`: run, test, demo and package Sconce from a fresh checkout.
 
+mod bench;
 mod checks;
+mod conda;
+mod cross;
 mod install;
+mod layers;
+mod locks;
+mod package;
 mod process;
-mod windows;
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::{env, fs};
 
 use install::Need;
 use process::{Result, cargo, command, run};
@@ -15,10 +20,14 @@ use process::{Result, cargo, command, run};
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  run [ARGUMENT…]  Build Sconce and open it
-  test [STEP…]     Run every check, or the named ones
-  demo             Open a throwaway sample board whose agent talks to a scripted model
-  bindings         Rewrite ui/src/bindings.ts from the Rust commands";
+  run [ARGUMENT…]    Build Sconce and open it
+  test [STEP…]       Run every check, or the named ones
+  bench [PART…]      Measure a release build against its targets; a number picks a board's size
+  faults [--seed N]  The fault tests at full length: every step, 1,000 kills and 200 chats
+  demo               Open a throwaway sample board whose agent talks to a scripted model
+  package [FOLDER]   Make this system's installers from a release build, or from the programs in FOLDER
+  try PROGRAM        Run the main job in the window of an installed sconce-desktop
+  bindings           Rewrite ui/src/bindings.ts from the Rust commands";
 
 /// Read by the app's build script.
 const SKIP_UI_BUILD: &str = "SCONCE_SKIP_UI_BUILD";
@@ -29,7 +38,13 @@ fn main() -> ExitCode {
     let outcome = match arguments[..] {
         ["run", ref rest @ ..] => open(rest),
         ["test", ref steps @ ..] => checks::run_steps(steps),
+        ["bench", ref parts @ ..] => bench::measure(parts),
+        ["faults"] => checks::run_long_faults(None),
+        ["faults", "--seed", seed] => checks::run_long_faults(Some(seed)),
         ["demo"] => demo(),
+        ["package"] => package::build_and_bundle(),
+        ["package", folder] => package::bundle_only(folder),
+        ["try", program] => checks::run_main_job(program),
         ["bindings"] => write_bindings(),
         _ => Err(USAGE.into()),
     };
@@ -80,6 +95,19 @@ fn root() -> &'static Path {
 fn build_folder() -> Result<PathBuf> {
     let xtask = env::current_exe().map_err(|error| format!("Cannot find the build folder: {error}"))?;
     Ok(xtask.with_file_name(""))
+}
+
+fn target_folder() -> Result<PathBuf> {
+    Ok(build_folder()?.with_file_name(""))
+}
+
+fn read(file: &Path) -> Result<String> {
+    fs::read_to_string(file).map_err(|error| format!("Cannot read {}: {error}", file.display()))
+}
+
+fn write(file: &Path, text: &str) -> Result {
+    let written = fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(file, text));
+    written.map_err(|error| format!("Cannot write {}: {error}", file.display()))
 }
 
 fn built(program: &str) -> Result<PathBuf> {

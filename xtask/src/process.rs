@@ -1,17 +1,26 @@
 use std::env;
+use std::ffi::OsStr;
 use std::process::{Command, Stdio};
+
+use serde_json::Value;
 
 pub type Result<T = ()> = std::result::Result<T, String>;
 
 /// A command that runs at the root of the repository.
-pub fn command(program: &str, arguments: &[&str]) -> Command {
+pub fn command(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
     let mut command = Command::new(program);
     command.args(arguments).current_dir(crate::root());
     command
 }
 
 pub fn cargo(arguments: &[&str]) -> Command {
-    let mut cargo = command("cargo", arguments);
+    let mut cargo = cargo_at("cargo");
+    cargo.args(arguments);
+    cargo
+}
+
+pub fn cargo_at(program: impl AsRef<OsStr>) -> Command {
+    let mut cargo = command(program, &[]);
     // `cargo run` describes xtask in these. Build scripts that watch them would rerun.
     for (name, _) in env::vars_os() {
         if name
@@ -43,6 +52,21 @@ pub fn run(command: &mut Command) -> Result {
         Ok(status) => Err(format!("`{line}` failed ({status}).")),
         Err(error) => Err(format!("Cannot start `{line}`: {error}")),
     }
+}
+
+/// What the command printed. Its errors go to the terminal.
+pub fn printed_by(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    match command.stderr(Stdio::inherit()).output() {
+        Ok(ended) if ended.status.success() => Ok(String::from_utf8_lossy(&ended.stdout).trim().to_owned()),
+        Ok(ended) => Err(format!("`{program}` failed ({}).", ended.status)),
+        Err(error) => Err(format!("Cannot start `{program}`: {error}")),
+    }
+}
+
+pub fn metadata(arguments: &[&str]) -> Result<Value> {
+    let json = printed_by(cargo(&["metadata", "--format-version=1"]).args(arguments))?;
+    serde_json::from_str(&json).map_err(|error| format!("Cannot read cargo metadata: {error}"))
 }
 
 /// What the command printed, if it ran and succeeded.

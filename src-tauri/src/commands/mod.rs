@@ -31,4 +31,5 @@ pub mod native;
 pub mod projects;
 pub mod setup;
 pub mod tickets;
+pub mod transfer;
 pub mod widgets;

@@ -25,7 +25,10 @@ static BY_ID: Mutex<BTreeMap<String, Action>> = Mutex::new(BTreeMap::new());
 
 impl Action {
     pub fn id(&self) -> MenuId {
-        let id = format!("{self:?}");
+        self.known_as(format!("{self:?}"))
+    }
+
+    pub fn known_as(&self, id: String) -> MenuId {
         BY_ID.lock().insert(id.clone(), self.clone());
         id.into()
     }

@@ -16,7 +16,8 @@ fn quoted(path: &str) -> String {
     if cfg!(target_os = "macos") {
         path.to_owned()
     } else if cfg!(windows) {
-        format!("\"{path}\"")
+        // A backslash before the closing quote, as in `D:\`, would escape it.
+        format!("\"{path}{}\"", if path.ends_with('\\') { "\\" } else { "" })
     } else {
         desktop_entry_argument(path)
     }

@@ -1,6 +1,6 @@
 //! The native layer: window, menus, tray, links and the app's life cycle. It holds no rules.
 
-mod action;
+pub mod action;
 mod autostart;
 mod launch;
 mod links;

@@ -34,6 +34,8 @@ pub fn create(app: &AppHandle) -> Outcome {
         .prevent_overflow()
         .theme(theme)
         .visible(false)
+        // On Windows, keys such as F5 and Alt+Left would otherwise act as in a browser.
+        .browser_accelerator_keys(false)
         .enable_clipboard_access();
     let window =
         widgets::confine(window, app, dev_server.clone(), move |url| is_the_app(url, dev_server.as_ref()))?

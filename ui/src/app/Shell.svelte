@@ -7,6 +7,7 @@
   import CurrentPage from './CurrentPage.svelte';
   import { passToMenu } from './menu-keys';
   import { Navigation, provideNavigation } from './navigation.svelte';
+  import { switchRegion } from './regions';
   import { provideShared, Shared } from './shared.svelte';
   import StartFailure from './StartFailure.svelte';
 
@@ -20,6 +21,7 @@
 </script>
 
 <svelte:window onkeydown={passToMenu} />
+<svelte:document onkeydown={switchRegion} />
 
 {#if overview}
   <div class="shell">

@@ -25,4 +25,4 @@ pub use environment::user_environment;
 pub use health::probe;
 pub use interface::*;
 pub use run::spawn;
-pub use terminal::terminal_command;
+pub use terminal::{shell_words, terminal_command};

@@ -53,9 +53,16 @@ impl Permissions {
         if path.starts_with("~") {
             return false;
         }
+        // One CLI applies `..` before following a link and another after. On Windows, the join would hide it.
+        if path.components().any(|part| part == Component::ParentDir) {
+            return false;
+        }
         let Some(path) = resolve(&project.join(path)) else { return false };
         let is_ordinary = |part: Component| match part {
             Component::Normal(name) => {
+                // Windows ignores a stream's name, and dots and spaces at the end.
+                let name = name.to_string_lossy();
+                let name = name.split(':').next().unwrap_or_default().trim_end_matches(['.', ' ']);
                 !GUARDED_NAMES.iter().any(|guarded| name.eq_ignore_ascii_case(guarded))
             }
             _ => false,
@@ -64,12 +71,8 @@ impl Permissions {
     }
 }
 
-/// Follows links in the part of `path` that exists. `None` for a link that leads nowhere yet, and for `..`,
-/// which one CLI applies before following a link and another after.
+/// Follows links in the part of `path` that exists. `None` for a link that leads nowhere yet.
 fn resolve(path: &Path) -> Option<PathBuf> {
-    if path.components().any(|part| part == Component::ParentDir) {
-        return None;
-    }
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?))
 }
@@ -131,6 +134,9 @@ mod tests {
             ["../a", "new/../../a", "/etc/hosts", "~/a", "link/a", "dangling", ".git/hooks/a", "x/.Claude/a"]
         {
             assert!(!allows(&["fine.txt", path]), "{path}");
+        }
+        for windows_alias in [".git./hooks/a", ".mcp.json ", ".mcp.json::$DATA"] {
+            assert!(!allows(&[windows_alias]), "{windows_alias}");
         }
         assert!(!allows(&[]));
         assert!(!permissions.allow_unasked(&call(ToolKind::Shell, ""), &["fine.txt".into()]));

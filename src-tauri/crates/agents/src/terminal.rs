@@ -13,6 +13,11 @@ pub fn terminal_command(cli: &Cli, cwd: &Path, conversation: &str) -> Option<Str
     if cfg!(windows) { Some(for_powershell(folder, &words)) } else { for_posix(folder, &words) }
 }
 
+/// Arguments for a POSIX shell, or for PowerShell on Windows. `None` if one holds a NUL.
+pub fn shell_words(words: &[&str]) -> Option<String> {
+    if cfg!(windows) { Some(powershell_words(words)) } else { posix_words(words) }
+}
+
 fn words<'a>(cli: &'a Cli, conversation: &'a str) -> Option<Vec<&'a str>> {
     let resume = match cli.kind {
         _ if conversation.starts_with('-') => return None,
@@ -30,18 +35,24 @@ fn words<'a>(cli: &'a Cli, conversation: &'a str) -> Option<Vec<&'a str>> {
 }
 
 fn for_posix(folder: &str, words: &[&str]) -> Option<String> {
-    let command = shlex::try_join(words.iter().copied()).ok()?;
-    Some(format!("cd {} && {command}", shlex::try_quote(folder).ok()?))
+    Some(format!("cd {} && {}", posix_words(&[folder])?, posix_words(words)?))
 }
 
-/// Windows PowerShell has no `&&`, and takes curly quotes for straight ones.
+/// Windows PowerShell has no `&&`.
 fn for_powershell(folder: &str, words: &[&str]) -> String {
-    let quoted = |word: &str| {
-        let doubled = "'‘’‚‛".chars().fold(word.to_owned(), |word, c| word.replace(c, &format!("{c}{c}")));
-        format!("'{doubled}'")
-    };
-    let command: Vec<_> = words.iter().copied().map(quoted).collect();
-    format!("Set-Location -LiteralPath {}; if ($?) {{ & {} }}", quoted(folder), command.join(" "))
+    let (folder, command) = (powershell_words(&[folder]), powershell_words(words));
+    format!("Set-Location -LiteralPath {folder}; if ($?) {{ & {command} }}")
+}
+
+fn posix_words(words: &[&str]) -> Option<String> {
+    shlex::try_join(words.iter().copied()).ok()
+}
+
+/// PowerShell takes curly quotes for straight ones.
+fn powershell_words(words: &[&str]) -> String {
+    let doubled = |word: String, quote| word.replace(quote, &format!("{quote}{quote}"));
+    let quoted = |word: &&str| format!("'{}'", "'‘’‚‛".chars().fold(word.to_string(), doubled));
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Reaching the data folder: through the process that keeps it, or by holding it for one command.
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Instant;
 
@@ -8,6 +9,8 @@ use sconce_gateway::host::{self, Claim};
 use sconce_model::{ErrorCode, Result};
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
+
+use crate::progress::Progress;
 
 pub fn claim(folder: &Path) -> Result<Claim> {
     block_in_place(|| host::claim(folder, &Handle::current()))
@@ -27,9 +30,16 @@ pub async fn patiently<T, F: Future<Output = Result<T>>>(attempt: impl Fn() -> F
 }
 
 pub async fn run(folder: &Path, request: Request<Command>) -> Result<Output> {
+    let shows_progress = matches!(request.command, Command::Import(_)) && io::stderr().is_terminal();
     patiently(async || match claim(folder)? {
-        Claim::Theirs(instance) => Remote(instance).run(&request).await,
+        Claim::Theirs(instance) => {
+            let remote = Remote(instance);
+            let _line =
+                if shows_progress { Some(Progress::show(remote.import_progress().await?)) } else { None };
+            remote.run(&request).await
+        }
         Claim::Ours(engine) => block_in_place(|| {
+            let _line = shows_progress.then(|| Progress::show(commands::import_progress(&engine)));
             let output = commands::run(&engine, request.clone());
             engine.close();
             output

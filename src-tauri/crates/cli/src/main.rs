@@ -1,8 +1,10 @@
 //! `sconce`: the board from a terminal, and `serve` for a machine with no window.
 
 mod chat;
+mod export;
 mod holder;
 mod mcp;
+mod progress;
 mod serve;
 mod terminal;
 
@@ -88,6 +90,7 @@ fn main() -> ExitCode {
 async fn run(Arguments { home, project, json, action }: Arguments) -> Result<ExitCode> {
     let folder = host::data_folder(home)?;
     let context = Context {
+        json,
         project,
         // A folder that is gone, or whose name is not text, belongs to no project.
         folder: env::current_dir().ok().filter(|folder| folder.to_str().is_some()).unwrap_or_default(),
@@ -95,8 +98,10 @@ async fn run(Arguments { home, project, json, action }: Arguments) -> Result<Exi
     };
     match action {
         Action::Command(command) => {
-            let output = holder::run(&folder, Request { command: *command, context }).await?;
-            if json {
+            let output = holder::run(&folder, Request { command: (*command).clone(), context }).await?;
+            if let Command::Export(export) = *command {
+                export::deliver(&output, export.output.as_deref(), json)?;
+            } else if json {
                 terminal::json(&output.json)
             } else {
                 terminal::line(output.text.trim_end())

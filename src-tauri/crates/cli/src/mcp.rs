@@ -63,7 +63,7 @@ impl ServerHandler for Tools {
             return Ok(ListToolsResult::with_all_items(Vec::new()));
         }
         let failed = |cause: String| ErrorData::internal_error(cause, None);
-        let listed = self.ask(None).await.map_err(|error| failed(error.message))?.json;
+        let listed = self.ask(None).await.map_err(|error| failed(error.message))?.value();
         serde_json::from_value(listed)
             .map(ListToolsResult::with_all_items)
             .map_err(|error| failed(error.to_string()))
@@ -78,6 +78,6 @@ impl ServerHandler for Tools {
             return Err(ErrorData::invalid_params(self.instructions.clone(), None));
         }
         let call = (request.name.into_owned(), request.arguments.unwrap_or_default().into());
-        mcp::response(self.ask(Some(call)).await.map(|output| output.json))
+        mcp::response(self.ask(Some(call)).await.map(|output| output.value()))
     }
 }

@@ -1,9 +1,9 @@
 //! Printing. A reader that has gone, such as `head`, is no error.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use sconce_gateway::commands::printable;
-use serde_json::Value;
 
 pub fn text(text: &str) {
     let mut out = io::stdout().lock();
@@ -15,7 +15,7 @@ pub fn line(line: &str) {
 }
 
 /// On one line, and exact.
-pub fn json(value: &Value) {
+pub fn json(value: &impl Display) {
     writeln!(io::stdout(), "{value}").ok();
 }
 

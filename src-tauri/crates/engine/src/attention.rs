@@ -59,7 +59,11 @@ fn outcomes(viewer: &Viewer) -> Vec<Need> {
         let text = "This run was stopped before it began.".to_owned();
         let never_began = Attention { kind: AttentionKind::Failed, text, at: session.last_active };
         Some((
-            session.attention.clone().or((chat.activity == Activity::Unsent).then_some(never_began))?,
+            session
+                .attention
+                .as_deref()
+                .cloned()
+                .or((chat.activity == Activity::Unsent).then_some(never_began))?,
             chat,
         ))
     };

@@ -225,7 +225,7 @@ fn resume(engine: &Engine, tx: &mut Tx, chat: &SessionId) -> Result<bool> {
             () => AttentionKind::Failed,
         };
         let text = "Sconce was closed in the middle of this run.".to_owned();
-        session.attention = Some(Attention { kind, text, at: tx.now() });
+        session.attention = Some(Attention { kind, text, at: tx.now() }.into());
     }
     tx.put(chat, &Session { unattended: None, ..session }).map(|()| false)
 }

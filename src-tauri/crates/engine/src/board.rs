@@ -94,6 +94,24 @@ fn column<'a>(
     })
 }
 
+/// Newest first. A status is known if it is a column, or if a ticket holds it.
+pub(crate) fn listed<'a>(
+    index: &'a Index,
+    id: &'a ProjectId,
+    board: &'a BoardConfig,
+    status: Option<&'a str>,
+    assignee: &'a AssigneeFilter,
+    only_ready: bool,
+) -> Result<impl Iterator<Item = (TicketKey, &'a Ticket)>> {
+    let unheld = status.filter(|status| !index.status_counts(id).contains_key(status));
+    unheld.map_or(Ok(()), |status| board.check_status(status))?;
+    Ok(index.tickets(id).filter(move |(_, ticket)| {
+        status.is_none_or(|status| status == ticket.status)
+            && passes(index, assignee, ticket)
+            && (!only_ready || dependencies::is_ready(index, id, ticket, board))
+    }))
+}
+
 impl Board<'_> {
     pub fn get(
         &self,
@@ -152,17 +170,10 @@ impl Board<'_> {
         let viewer = self.engine.viewer(actor);
         let (index, board) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
         let mut counts = counts_by_status(index, id, assignee, None);
-        status
-            .filter(|status| !counts.contains_key(*status))
-            .map_or(Ok(()), |status| board.check_status(status))?;
         for column in board.columns() {
             counts.entry(column.key).or_default();
         }
-        let tickets = index.tickets(id).filter(|(_, ticket)| {
-            status.is_none_or(|status| status == ticket.status)
-                && passes(index, assignee, ticket)
-                && (!only_ready || dependencies::is_ready(index, id, ticket, board))
-        });
+        let tickets = listed(index, id, board, status, assignee, only_ready)?;
         Ok((slice.of(tickets, |(key, ticket)| viewer.ticket(&key, ticket, board)), counts))
     }
 

@@ -14,7 +14,7 @@ use crate::access;
 use crate::tickets::{Tickets, stored_key};
 use crate::views::TicketLink;
 
-const MOST_BLOCKERS: usize = 100;
+pub(crate) const MOST_BLOCKERS: usize = 100;
 
 pub(crate) fn key_in(project: &ProjectId, id: &TicketId) -> TicketKey {
     TicketKey { project: project.clone(), id: id.clone() }

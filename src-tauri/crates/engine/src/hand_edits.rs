@@ -13,11 +13,11 @@ subject!(hand_edits, HandEdits);
 impl Engine {
     /// Reading files again may find one edited, damaged or mended.
     pub(crate) fn noticing_edits<T>(&self, read: impl FnOnce() -> T) -> T {
-        let problems = self.store.index().problems.len();
+        let problems = self.store.index().problems_revision;
         let outcome = read();
         let (edited, index) = (self.store.take_outside_edits(), self.store.index());
         self.agenda.replan(&index, &edited);
-        let everything = (index.problems.len() != problems).then_some(Topic::Everything);
+        let everything = (index.problems_revision != problems).then_some(Topic::Everything);
         self.announce(edited.iter().flat_map(topics_of).chain(everything));
         outcome
     }
@@ -25,6 +25,11 @@ impl Engine {
     /// For a ticket or a chat that is about to be shown.
     pub(crate) fn attend(&self, key: Key) {
         self.noticing_edits(|| self.store.attend(&key));
+    }
+
+    /// For one that another program reads.
+    pub(crate) fn glance(&self, key: Key) {
+        self.noticing_edits(|| self.store.glance(&key));
     }
 }
 

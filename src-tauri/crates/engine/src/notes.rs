@@ -18,16 +18,17 @@ pub(crate) fn resolve(index: &Index, actor: &Actor, asked: &NoteScope) -> Result
     }
 }
 
-pub(crate) fn attend(engine: &Engine, asked: &NoteScope) {
+/// The ticket or chat in whose folder the notes are.
+pub(crate) fn holder(engine: &Engine, asked: &NoteScope) -> Key {
     let scope = if let NoteScope::Session(chat) = asked {
         engine.store.index().scope_of(chat)
     } else {
         asked.clone()
     };
-    engine.attend(match scope {
+    match scope {
         NoteScope::Ticket(key) => Key::Ticket(key),
         NoteScope::Session(chat) => Key::Session(chat),
-    });
+    }
 }
 
 /// To an agent, a hidden note is not there.
@@ -64,7 +65,7 @@ impl Notes<'_> {
     }
 
     pub fn list(&self, actor: &Actor, asked: &NoteScope) -> Result<NoteList> {
-        attend(self.engine, asked);
+        self.engine.attend(holder(self.engine, asked));
         let viewer = self.engine.viewer(actor);
         let scope = resolve(&viewer.index, actor, asked)?;
         let mut notes: Vec<_> =

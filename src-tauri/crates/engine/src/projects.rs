@@ -288,7 +288,8 @@ impl Projects<'_> {
         if fs::canonicalize(self.engine.store.root()).is_ok_and(|data| real.starts_with(data)) {
             return Err(refuse("is inside Sconce’s data folder. Choose another, or a managed folder."));
         }
-        Ok(path)
+        // Many programs cannot run in a folder that is spelled with Windows' `\\?\`.
+        Ok(dunce::simplified(&path).to_owned())
     }
 
     pub fn pin(&self, actor: &Actor, id: Option<ProjectId>) -> Result<()> {

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use chrono::{SecondsFormat, SubsecRound};
+use chrono::SecondsFormat;
 use sconce_model::actor::Actor;
 use sconce_model::board::BoardConfig;
-use sconce_model::due::Due;
+use sconce_model::due::{Deadlines, Due};
 use sconce_model::ids::{NoteId, ProjectId, SessionId, TicketKey};
 use sconce_model::note::NoteScope;
 use sconce_model::session::Session;
@@ -19,15 +19,22 @@ use sconce_store::Key;
 
 use crate::viewer::{Viewer, deadlines};
 use crate::views::{
-    Activity, BoardQuery, BoardRecord, CardRecord, NotesDetail, NotesTicket, PeopleRecord, SessionRecord,
-    StatusRecord, TicketDetail, TicketSummary,
+    Activity, BoardQuery, BoardRecord, CardRecord, Cards, ListQuery, NotesDetail, NotesTicket, PeopleRecord,
+    SessionRecord, StatusRecord, TicketDetail, TicketSummary,
 };
 use crate::{access, board, dependencies, notes};
 
 subject!(records, Records);
 
 impl Records<'_> {
-    pub fn board(&self, actor: &Actor, id: &ProjectId, query: &BoardQuery) -> Result<BoardRecord> {
+    /// The board borrows from the index, so it is lent to `write`, which must not wait for anything.
+    pub fn board<T>(
+        &self,
+        actor: &Actor,
+        id: &ProjectId,
+        query: &BoardQuery,
+        write: impl FnOnce(&BoardRecord) -> T,
+    ) -> Result<T> {
         let (viewer, now) = (self.engine.viewer(actor), self.engine.config.clock.now());
         let (index, config) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
         let is_wanted = |ticket: &Ticket| {
@@ -56,12 +63,13 @@ impl Records<'_> {
                 cursor(session.last_active, chat)
             });
 
-        Ok(BoardRecord {
+        let cards = || {
+            let cards = tickets.iter().map(|(key, ticket)| card(&viewer, key, ticket, config, query, now));
+            Box::new(cards) as Box<dyn Iterator<Item = _>>
+        };
+        Ok(write(&BoardRecord {
             config: masked(config),
-            tickets: tickets
-                .into_iter()
-                .map(|(key, ticket)| card(&viewer, key, ticket, config, query, now))
-                .collect(),
+            tickets: Cards(&cards),
             next,
             untracked: untracked
                 .into_iter()
@@ -71,7 +79,22 @@ impl Records<'_> {
             untracked_next,
             statuses: statuses(config),
             people: people(&viewer),
-        })
+        }))
+    }
+
+    /// Newest first. `view` gets each ticket, and the name of its assignee.
+    pub fn list<T>(
+        &self,
+        actor: &Actor,
+        id: &ProjectId,
+        query: &ListQuery,
+        mut view: impl FnMut(&TicketKey, &Ticket, Option<&str>) -> T,
+    ) -> Result<Vec<T>> {
+        let index = self.engine.store.index();
+        let config = &access::project(&index, actor, id)?.ticket;
+        let tickets = board::listed(&index, id, config, query.status, &query.assignee, query.only_ready)?;
+        let name = |ticket: &Ticket| ticket.assignee().map(|id| index.settings.name_of(Some(id)));
+        Ok(tickets.take(query.limit).map(|(key, ticket)| view(&key, ticket, name(ticket))).collect())
     }
 
     pub fn ticket(&self, actor: &Actor, key: &TicketKey) -> Result<TicketRecord> {
@@ -79,7 +102,7 @@ impl Records<'_> {
     }
 
     pub fn detail(&self, actor: &Actor, key: &TicketKey) -> Result<TicketDetail> {
-        self.engine.attend(Key::Ticket(key.clone()));
+        self.engine.glance(Key::Ticket(key.clone()));
         let viewer = self.engine.viewer(actor);
         let (project, ticket) = access::ticket(&viewer.index, actor, key)?;
         Ok(TicketDetail {
@@ -93,7 +116,7 @@ impl Records<'_> {
     }
 
     pub fn notes(&self, actor: &Actor, asked: &NoteScope) -> Result<NotesDetail> {
-        notes::attend(self.engine, asked);
+        self.engine.glance(notes::holder(self.engine, asked));
         let viewer = self.engine.viewer(actor);
         let (index, scope) = (&viewer.index, notes::resolve(&viewer.index, actor, asked)?);
         let (project, on_ticket) = match &scope {
@@ -175,27 +198,26 @@ fn session_row(viewer: &Viewer, id: &SessionId, session: &Session) -> SessionRec
             Activity::Working { .. } | Activity::Waiting { .. } => Some("working"),
             _ => None,
         },
-        last_active: session.last_active.trunc_subsecs(0),
+        last_active: session.last_active,
     }
 }
 
 fn session_rows(viewer: &Viewer, key: &TicketKey) -> Vec<SessionRecord> {
-    let chats = viewer.index.sessions_on(key).into_iter();
-    let mut chats: Vec<_> = chats.filter_map(|id| Some((id, viewer.index.find_session(id)?))).collect();
+    let mut chats = viewer.index.records_on(key);
     chats.retain(|(_, session)| !session.is_child());
     chats.sort_by_key(|(_, session)| Reverse(session.last_active));
     chats.into_iter().map(|(id, session)| session_row(viewer, id, session)).collect()
 }
 
-fn card(
+fn card<'a>(
     viewer: &Viewer,
-    key: TicketKey,
-    ticket: &Ticket,
+    key: &'a TicketKey,
+    ticket: &'a Ticket,
     config: &BoardConfig,
     query: &BoardQuery,
     now: Time,
-) -> CardRecord {
-    let mut rows = session_rows(viewer, &key);
+) -> CardRecord<'a> {
+    let mut rows = session_rows(viewer, key);
     let sessions = rows.len();
     rows.sort_by_key(|row| row.status != "running");
     rows.truncate(query.rows);
@@ -204,22 +226,24 @@ fn card(
     };
     let fields = ticket.fields.iter().filter(|(name, _)| is_shown(name));
     let counts = viewer.index.note_counts(&NoteScope::Ticket(key.clone()));
+    let is_due = |deadlines: Deadlines| deadlines.due(now) == Some(Due::FollowUp);
     CardRecord {
-        title: ticket.title.clone(),
-        status: ticket.status.clone(),
-        assignee: ticket.assignee().cloned(),
-        assignees: ticket.assignees().to_vec(),
-        fields: fields.map(|(name, value)| (name.clone(), value.clone())).collect(),
+        title: &ticket.title,
+        status: &ticket.status,
+        assignee: ticket.assignee(),
+        assignees: ticket.assignees(),
+        fields: fields.map(|(name, value)| (name.as_str(), value.as_str())).collect(),
         session_rows: rows,
-        blocked_by: ticket.blocked_by.clone(),
+        blocked_by: &ticket.blocked_by,
         sessions,
         notes: counts.notes,
         open_tasks: counts.open_tasks,
-        stale: config.followup_after_sec > 0
-            && deadlines(&viewer.index, &key, ticket, config).due(now) == Some(Due::FollowUp),
-        updated_at: ticket.updated_at.trunc_subsecs(0),
-        created_at: ticket.created_at.trunc_subsecs(0),
-        id: key.id,
+        // The first test is cheap, and spares most cards the search for a chat to follow up in.
+        stale: is_due(Deadlines::of(ticket, config, true))
+            && is_due(deadlines(&viewer.index, key, ticket, config)),
+        updated_at: ticket.updated_at,
+        created_at: ticket.created_at,
+        id: &key.id,
     }
 }
 

@@ -81,13 +81,15 @@ pub(crate) fn tidy_chats(engine: &Engine) -> Result<()> {
         index.sessions().filter(may_be_untidy).map(|(id, _)| id.clone()).collect()
     };
     for id in chats.iter().filter(|id| !engine.pool.has(id)) {
-        log_failure(LiveReply::store_unfinished(engine, id).and_then(|was_cut_short| {
-            // What that turn used was never reported, so the totals must say that a cost is unknown.
-            if was_cut_short && keep_queue {
-                engine.write(&Actor::System, |tx| spending::record(tx, id, engine.clock().today(), None))?;
+        // What that turn used was never reported, so the totals must say that a cost is unknown.
+        let count_turn = |tx: &mut Tx| {
+            if keep_queue {
+                log_failure(spending::record(tx, id, engine.clock().today(), None));
             }
-            settle(engine, id, keep_queue)
-        }));
+        };
+        log_failure(
+            LiveReply::store_unfinished(engine, id, count_turn).and_then(|()| settle(engine, id, keep_queue)),
+        );
     }
     engine.write(&Actor::System, |tx| {
         tx.update(&(), |settings: &mut Settings| {

@@ -58,7 +58,11 @@ impl Tickets<'_> {
         }
         match index.projects.keys().filter_map(|project| within(project).ok()).collect::<Vec<_>>().as_slice()
         {
-            [] => Err(Error::not_found(format!("There is no ticket {id}."))),
+            [] => {
+                let mut errors = index.projects.keys().filter_map(|project| within(project).err());
+                let damaged = errors.find(|error| error.code == ErrorCode::Damaged);
+                Err(damaged.unwrap_or_else(|| Error::not_found(format!("There is no ticket {id}."))))
+            }
             [only] => Ok(only.clone()),
             several => {
                 let named =

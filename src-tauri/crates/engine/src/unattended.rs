@@ -183,7 +183,7 @@ fn conclude(tx: &mut Tx, chat: &SessionId, end: &TurnEnd, ran: Ran) -> Result<bo
     {
         return post(tx, chat, source, message, *count).map(|()| true);
     }
-    let attention = |kind, text: &str| Some(Attention { kind, text: ending_of(text), at: now });
+    let attention = |kind, text: &str| Some(Box::new(Attention { kind, text: ending_of(text), at: now }));
     let is_still_there = || autopilot::is_latest_run(&index, chat);
     session.attention = match (&end.failure, &run) {
         (Some(cause), _) => attention(AttentionKind::Failed, cause),

@@ -48,7 +48,7 @@ pub(crate) fn deadlines(index: &Index, key: &TicketKey, ticket: &Ticket, board: 
 /// The chat that was attached last. None while it holds a person's unsent messages, which a turn
 /// would take along.
 pub(crate) fn follow_up_target<'a>(index: &'a Index, key: &TicketKey) -> Option<&'a SessionId> {
-    let chats = index.sessions_on(key).into_iter().filter_map(|id| Some((id, index.find_session(id)?)));
+    let chats = index.records_on(key).into_iter();
     let (id, session) = chats.rev().find(|(_, session)| !session.is_child())?;
     let is_held_back = |message: &String| !message.starts_with(prompts::FOLLOW_UP_MARK);
     (session.status != SessionStatus::Idle || !session.pending_input.iter().any(is_held_back)).then_some(id)

@@ -66,7 +66,8 @@ impl Artifacts<'_> {
     /// `path` is as an agent gave it, so here alone it may be absolute.
     pub fn get(&self, actor: &Actor, chat: &SessionId, path: &str) -> Result<Artifact> {
         let folder = self.folder(actor, chat)?;
-        let real_folder = fs::canonicalize(&folder).map_err(unreadable(path))?;
+        // Spelled as an agent would: on Windows, without `\\?\`.
+        let real_folder = dunce::canonicalize(&folder).map_err(unreadable(path))?;
         let inside = [&folder, &real_folder].iter().find_map(|root| Path::new(path).strip_prefix(root).ok());
         let path = inside.and_then(Path::to_str).unwrap_or(path).trim_start_matches("./");
         let file = locate(&folder, path)?;

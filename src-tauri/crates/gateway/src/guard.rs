@@ -51,7 +51,13 @@ pub(crate) async fn token_holder(engine: &Engine, headers: &HeaderMap) -> Result
 /// What a remote caller is told. The paths of this machine go to the log only.
 pub(crate) fn without_paths(error: Error) -> String {
     let message = match error.code {
-        ErrorCode::Storage => "Sconce could not write to its data folder. Its log has the cause.",
+        ErrorCode::Storage => {
+            "Sconce could not write to its data folder. The disk may be full or read-only; its log has the cause."
+        }
+        ErrorCode::Unfinished => {
+            "Sconce could not write all of this change yet. It is kept, and is finished once the disk works: \
+             do not repeat it."
+        }
         ErrorCode::Damaged => "A file that this needs is damaged. `sconce doctor` names it.",
         _ => return error.message,
     };

@@ -28,6 +28,8 @@ pub enum ErrorCode {
     /// A file does not parse, or is from a newer format.
     Damaged,
     Storage,
+    /// The disk failed half-way. The change is logged and will be finished, so it must not be repeated.
+    Unfinished,
 }
 
 impl Error {

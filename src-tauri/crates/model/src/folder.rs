@@ -34,10 +34,26 @@ pub fn for_display(path: &Path, home: Option<&Path>) -> String {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
+    #[cfg(windows)]
+    #[test]
+    fn drives_and_shares_are_full_paths() {
+        let read = |typed| from_typed(typed, Some(Path::new(r"C:\Users\example"))).ok();
+        for (typed, folder) in [
+            (r#""D:\my code\""#, r"D:\my code"),
+            ("D:/my code/", r"D:\my code"),
+            (r"~\shop", r"C:\Users\example\shop"),
+            (r"\\server\share\shop\", r"\\server\share\shop"),
+        ] {
+            assert_eq!(read(typed).unwrap().to_str(), Some(folder), "{typed}");
+        }
+        assert_eq!((read("D:shop"), read(r"\shop")), (None, None));
+    }
+
+    #[cfg(unix)]
     #[test]
     fn typed_paths_give_the_same_folder() {
         let home = Path::new("/home/example");

@@ -1,5 +1,6 @@
 //! Ids are validated when they are made, so an id can never be a path.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -42,7 +43,13 @@ macro_rules! id {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+                // Record after record names the same project, person or preset, so they share one copy.
+                thread_local!(static LAST: RefCell<Option<$name>> = const { RefCell::new(None) });
+                let text = String::deserialize(deserializer)?;
+                LAST.with_borrow_mut(|last| match last {
+                    Some(id) if id.as_str() == text => Ok(id.clone()),
+                    _ => text.parse().map(|id| last.insert(id).clone()).map_err(serde::de::Error::custom),
+                })
             }
         }
 

@@ -57,7 +57,18 @@ fn words(text: &str) -> Vec<Word> {
 
 /// The text as the index takes it: folded words between spaces.
 pub fn indexed(text: &str) -> String {
-    words(text).into_iter().map(|word| word.folded).collect::<Vec<_>>().join(" ")
+    let mut folded = String::with_capacity(text.len());
+    let mut add = |word: &str| folded.extend([if folded.is_empty() { "" } else { " " }, word]);
+    for run in text.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric()) {
+        // Most words need no folding but that of case, which is done at the end.
+        match run {
+            "" => {}
+            _ if run.is_ascii() => add(run),
+            _ => words(run).iter().for_each(|word| add(&word.folded)),
+        }
+    }
+    folded.make_ascii_lowercase();
+    folded
 }
 
 /// Every part must be found. What was typed between spaces is a run of words, and its last may go on.

@@ -13,7 +13,7 @@ use crate::time::Time;
 use crate::transcript::Attachment;
 use crate::unattended::Attention;
 
-/// `sessions/<id>/meta.json`.
+/// `sessions/<id>/meta.json`. Every chat is in memory, so what few of them have is boxed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
@@ -27,7 +27,7 @@ pub struct Session {
     #[serde(skip_serializing_if = "is_default")]
     pub channel_kind: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub channel_link: Option<ChannelLink>,
+    pub channel_link: Option<Box<ChannelLink>>,
     #[serde(skip_serializing_if = "is_default")]
     pub active_agent: String,
     pub status: SessionStatus,
@@ -69,7 +69,7 @@ pub struct Session {
     #[serde(skip_serializing_if = "is_default")]
     pub unattended: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
-    pub attention: Option<Attention>,
+    pub attention: Option<Box<Attention>>,
     #[serde(skip_serializing_if = "is_default")]
     pub spent: Spent,
 }

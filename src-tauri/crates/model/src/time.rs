@@ -1,4 +1,5 @@
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+use serde::Serializer;
 
 pub type Time = DateTime<Utc>;
 
@@ -6,6 +7,11 @@ pub type Time = DateTime<Utc>;
 pub fn after(start: Time, window_sec: u64) -> Option<Time> {
     let window = TimeDelta::try_seconds(i64::try_from(window_sec).ok().filter(|sec| *sec > 0)?)?;
     start.checked_add_signed(window)
+}
+
+/// Several times as fast as chrono's own form, which feeds the serializer a character at a time.
+pub fn in_whole_seconds<S: Serializer>(time: &Time, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 
 /// Wick writes an unset time as the first instant of year 1.

@@ -1,15 +1,18 @@
 //! Making a change whole or absent: log it, stage its files, swap them in.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sconce_model::actor::Actor;
-use sconce_model::{Error, Result};
+use sconce_model::{Error, ErrorCode, Result};
 
-use crate::files::{self, Appender, At};
+use crate::files::{self, At};
 use crate::history::HistoryReader;
 use crate::key::Key;
-use crate::log::{Change, Edit, Log};
+use crate::log::{Backlog, Change, Edit, Log};
+use crate::memos::Memos;
 use crate::tx::Draft;
 use crate::{os, transcript};
 
@@ -24,16 +27,23 @@ pub(crate) struct Writer {
     root: PathBuf,
     log: Log,
     history: HistoryReader,
+    memos: Arc<Memos>,
     /// Logged, so it will happen, but some of its files are not replaced yet.
     unfinished: Option<Change>,
+    /// It failed before any file was replaced, and the disk has not let it be taken back yet.
+    refused: Option<Change>,
+    /// Deleted records whose folders or drafts are still there.
+    leftovers: Vec<Key>,
 }
 
 impl Writer {
-    pub fn open(root: &Path) -> Result<Self> {
+    pub fn open(root: &Path, memos: Arc<Memos>) -> Result<Self> {
         let (log, backlog) = Log::open(root)?;
         let mut history = HistoryReader::new(root);
-        backlog.unread.into_iter().for_each(|change| history.take(change));
-        let mut writer = Self { root: root.to_owned(), log, history, unfinished: backlog.unfinished };
+        let Backlog { unread, unfinished, leftovers } = backlog;
+        unread.into_iter().for_each(|change| history.take(change));
+        let mut writer =
+            Self { root: root.to_owned(), log, history, memos, unfinished, refused: None, leftovers };
         writer.finish_earlier()?;
         writer.checkpoint();
         Ok(writer)
@@ -41,56 +51,77 @@ impl Writer {
 
     pub fn commit(&mut self, actor: &Actor, draft: Draft) -> Result<()> {
         let Draft { at, edits, removed, turns, progress } = draft;
-        let change = Change { number: self.log.next_number(), at, actor: actor.clone(), edits, removed };
-        let mut appended: Vec<(Appender, u64)> = Vec::new();
-        let prepared = (turns.iter())
-            .try_for_each(|(session, turn)| {
-                let mut file = transcript::open(&self.root, session)?;
-                let length = file.length()?;
-                let result = transcript::append(&mut file, session, turn);
-                appended.push((file, length));
-                result
-            })
-            .and_then(|()| self.log_and_stage(&change, &*progress));
-        if prepared.is_err() {
-            // What was refused must not show in a transcript as if it had been sent.
-            appended.iter_mut().rev().for_each(|(file, length)| warn(file.cut_to(*length)));
-        }
-        if !prepared? {
+        if edits.is_empty() && turns.is_empty() {
             return Ok(());
+        }
+        self.take_back()?;
+        let additions = transcript::additions(&self.root, turns)?;
+        let number = self.log.next_number();
+        let change = Change { number, at, actor: actor.clone(), edits, additions, removed };
+        if let Err(error) = self.prepare(&change, &*progress) {
+            self.refused = Some(change);
+            let doubt = self.take_back().err().map(|_| " The change may still appear after a restart.");
+            return Err(Error { message: format!("{error}{}", doubt.unwrap_or_default()), ..error });
         }
         let swapped = self.swap_in(&change, change.edits.iter());
         self.unfinished = Some(change);
-        swapped.map(|()| self.finished()).map_err(|error| Error {
-            message: format!(
-                "{error} Your change is kept, and is finished once that works: do not repeat it."
-            ),
-            ..error
+        swapped.map(|()| self.finished()).map_err(|error| {
+            let advice = "Your change is kept, and is finished once that works: do not repeat it.";
+            Error::new(ErrorCode::Unfinished, format!("{error} {advice}"))
         })
     }
 
-    /// False where there is nothing to log.
-    fn log_and_stage(&mut self, change: &Change, progress: Progress) -> Result<bool> {
-        if change.edits.is_empty() {
-            return Ok(false);
+    fn prepare(&mut self, change: &Change, progress: Progress) -> Result<()> {
+        self.log.append(change)?;
+        self.stage(change, change.edits.iter(), progress)?;
+        change.additions.iter().try_for_each(|addition| addition.append(&self.root))?;
+        // Syncing takes long enough for an editor to save meanwhile.
+        match self.untouched(change)?.len() == change.edits.len() {
+            true => Ok(()),
+            false => Err(Error::new(
+                ErrorCode::Conflict,
+                "A file was edited by hand while this change was being saved. Try again.",
+            )),
         }
-        let staged = self.log.append(change).and_then(|()| self.stage(change, change.edits.iter(), progress));
-        if staged.is_err() {
-            self.unstage(change);
-            warn(self.log.retract());
+    }
+
+    /// The record goes last, so that after a crash here the change is finished and leaves no litter.
+    fn take_back(&mut self) -> Result<()> {
+        let Some(change) = &self.refused else { return Ok(()) };
+        if self.log.holds_last_change()? {
+            change.additions.iter().try_for_each(|addition| addition.take_back(&self.root))?;
+            self.unstage(change)?;
+            for edit in change.edits.iter().filter(|edit| edit.before.is_none()) {
+                let path = edit.key.path(&self.root);
+                let emptied = |folder: &Path| files::if_present(fs::remove_dir(folder)).is_ok();
+                path.ancestors().skip(1).find(|folder| *folder == self.root || !emptied(folder));
+            }
+            self.log.retract()?;
         }
-        staged.map(|()| true)
+        self.refused = None;
+        Ok(())
+    }
+
+    /// The edits whose files are as the change found them.
+    fn untouched<'a>(&self, change: &'a Change) -> Result<Vec<&'a Edit>> {
+        let mut untouched = Vec::new();
+        for edit in &change.edits {
+            let path = edit.key.path(&self.root);
+            let bytes = files::if_present(fs::read(&path)).at("read", &path)?;
+            untouched
+                .extend((bytes.as_deref() == edit.before.as_ref().map(String::as_bytes)).then_some(edit));
+        }
+        Ok(untouched)
     }
 
     /// Finishes a change that a crash or an error cut short, and gives its keys. A file that is no
     /// longer as the change found it was either replaced already or edited since, so it is left.
     pub fn finish_earlier(&mut self) -> Result<Vec<Key>> {
         let Some(change) = &self.unfinished else { return Ok(Vec::new()) };
-        let untouched =
-            |edit: &&Edit| files::read(&edit.key.path(&self.root)).is_ok_and(|text| text == edit.before);
-        let remaining: Vec<_> = change.edits.iter().filter(untouched).collect();
-        self.unstage(change);
+        let remaining = self.untouched(change)?;
+        self.unstage(change)?;
         self.stage(change, remaining.iter().copied(), &|_, _| {})?;
+        change.additions.iter().try_for_each(|addition| addition.finish(&self.root))?;
         self.swap_in(change, remaining.into_iter())?;
         let keys = change.edits.iter().map(|edit| edit.key.clone()).collect();
         self.finished();
@@ -118,14 +149,12 @@ impl Writer {
         Ok(())
     }
 
-    fn unstage(&self, change: &Change) {
-        for edit in &change.edits {
-            warn(files::remove_file(&files::staged_path(&edit.key.path(&self.root), change.number)));
-        }
+    fn unstage(&self, change: &Change) -> Result<()> {
+        let staged = |edit: &Edit| files::staged_path(&edit.key.path(&self.root), change.number);
+        change.edits.iter().try_for_each(|edit| files::remove_file(&staged(edit)))
     }
 
     fn swap_in<'a>(&self, change: &Change, edits: impl Iterator<Item = &'a Edit>) -> Result<()> {
-        let mut folders = BTreeSet::new();
         for edit in edits {
             let path = edit.key.path(&self.root);
             match edit.after {
@@ -134,18 +163,31 @@ impl Writer {
                 }
                 None => files::remove_file(&path)?,
             }
-            folders.insert(files::parent(&path).to_owned());
         }
-        files::sync_all(&Vec::from_iter(folders), os::sync_folder)?;
-        // With its record gone, a folder that will not go is only clutter.
-        for record in change.removed.iter().map(|key| key.path(&self.root)).filter(|path| !path.exists()) {
-            warn(files::remove_folder(files::parent(&record)));
-        }
-        Ok(())
+        // Those of an earlier attempt too, which may not have got this far.
+        let folder_of = |edit: &Edit| files::parent(&edit.key.path(&self.root)).to_owned();
+        let folders: BTreeSet<_> = change.edits.iter().map(folder_of).collect();
+        files::sync_all(&Vec::from_iter(folders), os::sync_folder)
+    }
+
+    /// A folder that will not go must not hold up other changes, so it is tried again later.
+    fn remove_leftovers(&mut self) {
+        self.leftovers.retain(|key| {
+            let record = key.path(&self.root);
+            if record.exists() {
+                return false;
+            }
+            let removed = files::remove_folder(files::parent(&record)).and(self.memos.forget_about(key));
+            removed.inspect_err(|error| tracing::warn!("{error}")).is_err()
+        });
     }
 
     fn finished(&mut self) {
         let Some(change) = self.unfinished.take() else { return };
+        if !change.removed.is_empty() {
+            self.leftovers.extend(change.removed.iter().cloned());
+            self.remove_leftovers();
+        }
         warn(self.log.mark_done(change.number));
         // A key that was removed must not linger in the log.
         let held_secrets = change.edits.iter().any(|edit| edit.key == Key::Secrets);
@@ -157,8 +199,11 @@ impl Writer {
 
     /// A failure only leaves the records for next time.
     pub fn checkpoint(&mut self) {
-        if self.unfinished.is_none() && self.log.length().is_ok_and(|length| length > 0) {
-            warn(self.history.sync().and_then(|()| self.log.drop_records()));
+        warn(self.take_back());
+        self.remove_leftovers();
+        let is_settled = self.unfinished.is_none() && self.refused.is_none();
+        if is_settled && self.log.length().is_ok_and(|length| length > 0) {
+            warn(self.history.sync().and_then(|()| self.log.drop_records(&self.leftovers)));
         }
     }
 }

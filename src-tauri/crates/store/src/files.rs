@@ -9,6 +9,7 @@ use sconce_model::{Error, ErrorCode, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::commit::warn;
 use crate::{encoding, os};
 
 pub(crate) trait At<T> {
@@ -112,7 +113,8 @@ pub(crate) fn staged_path(path: &Path, change: u64) -> PathBuf {
 
 pub(crate) fn write_synced(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     create_folder(parent(path))?;
-    write(path, content)?.sync_all().at("write", path)
+    let written = write(path, content).and_then(|file| file.sync_all().at("write", path));
+    written.inspect_err(|_| warn(remove_file(path)))
 }
 
 pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<File> {
@@ -124,8 +126,13 @@ pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<File> {
 pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     let staged = staged_path(path, 0);
     write_synced(&staged, text)?;
-    os::replace(&staged, path).at("replace", path)?;
+    os::replace(&staged, path).at("replace", path).inspect_err(|_| warn(remove_file(&staged)))?;
     sync_folder(parent(path))
+}
+
+/// Removes what a crash in [`replace`] left.
+pub(crate) fn remove_staged(path: &Path) -> Result<()> {
+    remove_file(&staged_path(path, 0))
 }
 
 /// A file of lines, open at its end.

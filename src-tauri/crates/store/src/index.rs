@@ -2,7 +2,7 @@
 
 mod loading;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -23,6 +23,9 @@ use sconce_model::token::Tokens;
 use crate::files;
 use crate::key::{self, Key};
 
+/// A whole board is some 100,000 look-ups, and the standard hash would be most of their cost.
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
 #[derive(Default)]
 pub struct Index {
     root: PathBuf,
@@ -36,8 +39,9 @@ pub struct Index {
     pub presets: BTreeMap<PresetName, String>,
     pub projects: BTreeMap<ProjectId, Project>,
     boards: HashMap<ProjectId, Board>,
+    /// Sorted by id.
+    notes: HashMap<NoteScope, Vec<(NoteId, Note)>>,
     // Records are boxed, since maps keep much spare room.
-    notes: HashMap<NoteScope, BTreeMap<NoteId, Box<Note>>>,
     sessions: HashMap<SessionId, Box<Chat>>,
     sessions_by_activity: BTreeSet<(Time, SessionId)>,
     /// Those that are unattended or want attention.
@@ -46,12 +50,14 @@ pub struct Index {
     rosters: HashMap<ProjectId, Roster>,
     /// Files that could not be read, and why.
     pub problems: BTreeMap<PathBuf, String>,
+    /// Grows whenever they change.
+    pub problems_revision: u64,
 }
 
 struct Chat {
     session: Session,
     /// Read at first use: few are ever needed, and they would be a third of the files at start-up.
-    agents: OnceLock<SessionAgents>,
+    agents: OnceLock<Box<SessionAgents>>,
 }
 
 /// A project's listed chats.
@@ -89,9 +95,10 @@ impl Index {
         }
     }
 
-    /// For a ticket, a chat or a note.
+    /// For a project, a ticket, a chat or a note.
     pub(crate) fn holds(&self, key: &Key) -> bool {
         match key {
+            Key::Project(id) => self.projects.contains_key(id),
             Key::Ticket(key) => self.find_ticket(key).is_some(),
             Key::Session(id) => self.sessions.contains_key(id),
             Key::Note(scope, id) => self.find_note(scope, id).is_some(),
@@ -259,9 +266,22 @@ impl Index {
 
     /// The chats that are on a ticket, in attach order.
     pub fn sessions_on(&self, key: &TicketKey) -> Vec<&SessionId> {
+        self.records_on(key).into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// The same, each with its record.
+    pub fn records_on(&self, key: &TicketKey) -> Vec<(&SessionId, &Session)> {
+        let ticket = self.find_ticket(key).filter(|_| self.projects.contains_key(&key.project));
+        let listed = ticket.into_iter().flat_map(|ticket| &ticket.sessions);
+        let mut chats: Vec<_> = listed.filter_map(|id| Some((id, self.find_session(id)?))).collect();
         let mut seen = BTreeSet::new();
-        let listed = self.find_ticket(key).into_iter().flat_map(|ticket| &ticket.sessions);
-        listed.filter(|id| self.ticket_of(id) == Some(key) && seen.insert(*id)).collect()
+        chats.retain(|(id, session)| {
+            // The hint nearly always settles it, with no further look-up.
+            let is_hinted = session.ticket_id.as_ref() == Some(&key.id)
+                && session.project_id.as_ref() == Some(&key.project);
+            (is_hinted || self.ticket_of(id) == Some(key)) && seen.insert(*id)
+        });
+        chats
     }
 
     /// Where a chat reads and writes its notes.
@@ -271,11 +291,12 @@ impl Index {
     }
 
     pub fn notes<'a>(&'a self, scope: &NoteScope) -> impl Iterator<Item = (&'a NoteId, &'a Note)> + use<'a> {
-        self.notes.get(scope).into_iter().flatten().map(|(id, note)| (id, &**note))
+        self.notes.get(scope).into_iter().flatten().map(|(id, note)| (id, note))
     }
 
     pub fn find_note(&self, scope: &NoteScope, id: &NoteId) -> Option<&Note> {
-        self.notes.get(scope)?.get(id).map(Box::as_ref)
+        let notes = self.notes.get(scope)?;
+        Some(&notes[notes.binary_search_by_key(&id, |(id, _)| id).ok()?].1)
     }
 
     pub fn note_counts(&self, scope: &NoteScope) -> NoteCounts {
@@ -285,10 +306,10 @@ impl Index {
     /// How many tickets, chats and notes there are.
     pub fn searchable(&self) -> usize {
         let tickets: usize = self.boards.values().map(|board| board.tickets.len()).sum();
-        tickets + self.sessions.len() + self.notes.values().map(BTreeMap::len).sum::<usize>()
+        tickets + self.sessions.len() + self.notes.values().map(Vec::len).sum::<usize>()
     }
 
     pub fn all_notes(&self) -> impl Iterator<Item = (&NoteScope, &NoteId, &Note)> {
-        self.notes.iter().flat_map(|(scope, notes)| notes.iter().map(move |(id, note)| (scope, id, &**note)))
+        self.notes.iter().flat_map(|(scope, notes)| notes.iter().map(move |(id, note)| (scope, id, note)))
     }
 }

@@ -36,6 +36,7 @@ impl Instance {
     }
 
     pub(crate) fn withdraw(root: &Path) -> Result<()> {
+        files::remove_staged(&path(root))?;
         files::remove_file(&path(root))
     }
 }

@@ -24,6 +24,7 @@ mod wick;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
 use sconce_model::actor::Actor;
@@ -38,6 +39,7 @@ use crate::files::At;
 pub use crate::index::Index;
 pub use crate::instance::{Holder, Instance};
 pub use crate::key::{Key, Record};
+use crate::memos::Memos;
 pub use crate::os::watch_budget;
 pub use crate::search::{Found, Shelf};
 pub use crate::transcript::{Conversation, Inflight, UnfinishedReply};
@@ -54,8 +56,7 @@ pub struct Store {
     watching: Mutex<Option<watch::Watching>>,
     /// Records that were found changed by something else, until the engine takes note.
     edited_outside: Mutex<Vec<Key>>,
-    /// Apart from the writer, so that typing never holds up a change. False once closed.
-    memos_open: Mutex<bool>,
+    memos: Arc<Memos>,
 }
 
 /// What a write gave, and what it touched.
@@ -73,7 +74,8 @@ impl Store {
         os::make_private(root).at("protect", root)?;
         let folder_lock = lock(root)?;
         Instance::withdraw(root)?;
-        let writer = Writer::open(root)?;
+        let memos = Arc::new(Memos::open(root)?);
+        let writer = Writer::open(root, memos.clone())?;
         let index = load::everything(root)?;
         let store = Self {
             root: root.to_owned(),
@@ -83,7 +85,7 @@ impl Store {
             search: search::Cache::default(),
             watching: Mutex::default(),
             edited_outside: Mutex::default(),
-            memos_open: true.into(),
+            memos,
         };
         files::remove_folder(&store.scratch_folder())?;
         Ok(store)
@@ -91,11 +93,11 @@ impl Store {
 
     /// Later writes are refused, and another process may open the folder.
     pub fn close(&self) {
-        *self.memos_open.lock() = false;
         self.search.close();
         *self.watching.lock() = None;
         if let Some(mut writer) = self.writer.lock().take() {
             writer.checkpoint();
+            self.memos.close();
             commit::warn(Instance::withdraw(&self.root));
             if let Err(error) = self.folder_lock.unlock() {
                 tracing::warn!(%error, "could not unlock the data folder");
@@ -125,12 +127,10 @@ impl Store {
             let mut keys: Vec<_> = draft.edits.iter().map(|edit| edit.key.clone()).collect();
             keys.extend(draft.removed.iter().flat_map(|folder| self.index().keys_under(folder)));
             let transcripts: Vec<_> = draft.turns.iter().map(|(session, _)| session.clone()).collect();
-            let removed = draft.removed.clone();
             let committed = writer.commit(actor, draft);
-            for key in removed.iter().filter(|_| committed.is_ok()) {
-                commit::warn(self.forget_memos_about(key));
-            }
-            self.reload_locked(&keys);
+            let changed = self.reload_locked(&keys);
+            // Nobody is told the keys of a change that failed, though some may have been replaced.
+            self.edited_outside.lock().extend(changed.into_iter().filter(|_| committed.is_err()));
             self.search.mark(transcripts.iter().cloned().map(Key::Session));
             committed.map(|()| Written { value, keys, transcripts })
         })
@@ -154,6 +154,7 @@ impl Store {
             for key in index.sessions().map(|(id, _)| Key::Agents(id.clone())).collect::<Vec<_>>() {
                 index.load(&key, files::read(&key.path(&self.root)));
             }
+            index.problems_revision = self.index().problems_revision + 1;
             *self.index.write() = index;
             self.search.mark_everything();
             Ok(())
@@ -161,7 +162,16 @@ impl Store {
     }
 
     fn reload_locked(&self, keys: &[Key]) -> Vec<Key> {
-        let texts: Vec<_> = keys.iter().map(|key| files::read(&key.path(&self.root))).collect();
+        let read = || Vec::from_iter(keys.iter().map(|key| files::read(&key.path(&self.root))));
+        let mut texts = read();
+        // An editor empties a file just before it fills it, and the record should not blink out.
+        let is_mid_save = |(key, text): (&Key, &Result<Option<String>>)| {
+            text.as_ref().is_ok_and(|text| text.as_deref() == Some("")) && self.index().holds(key)
+        };
+        if keys.iter().zip(&texts).any(is_mid_save) {
+            std::thread::sleep(watch::SETTLE);
+            texts = read();
+        }
         self.load(keys.iter().zip(texts))
     }
 

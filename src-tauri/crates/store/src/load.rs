@@ -57,8 +57,9 @@ impl<'a> Finder<'a> {
             Key::Ticket(key) => NoteScope::Ticket(key.clone()),
             Key::Session(id) => NoteScope::Session(id.clone()),
             Key::Project(id) => {
-                return self
-                    .list(key::spending_folder(self.root, id), ".json", |day| Key::Spending(id.clone(), day));
+                return self.list(key::spending_folder(self.root, id), ".json", |day| {
+                    Key::Spending(id.clone(), day)
+                });
             }
             _ => return Vec::new(),
         };

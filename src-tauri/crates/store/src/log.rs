@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Appender, At};
 use crate::key::Key;
+use crate::transcript::Addition;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Change {
@@ -17,6 +18,8 @@ pub(crate) struct Change {
     pub at: Time,
     pub actor: Actor,
     pub edits: Vec<Edit>,
+    #[serde(default)]
+    pub additions: Vec<Addition>,
     /// Records whose whole folders go.
     pub removed: Vec<Key>,
 }
@@ -41,6 +44,9 @@ enum Line<C> {
 struct Cursors {
     #[serde(default)]
     history: u64,
+    /// Deleted records whose folders would not go.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    leftovers: Vec<Key>,
 }
 
 pub(crate) struct Log {
@@ -56,6 +62,8 @@ pub(crate) struct Backlog {
     pub unread: Vec<Change>,
     /// The last change, if nothing says that its files were all replaced.
     pub unfinished: Option<Change>,
+    /// Deleted records whose folders may still be there.
+    pub leftovers: Vec<Key>,
 }
 
 impl Log {
@@ -65,9 +73,10 @@ impl Log {
         files::create_folder(&folder)?;
         let file = Appender::open(&path)?;
         files::sync_folder(&folder)?;
+        files::remove_staged(&cursors_path)?;
         let cursors: Cursors = files::read_json(&cursors_path)?.unwrap_or_default();
 
-        let mut backlog = Backlog { unread: Vec::new(), unfinished: None };
+        let mut backlog = Backlog { unread: Vec::new(), unfinished: None, leftovers: cursors.leftovers };
         let mut last_number = cursors.history;
         for line in fs::read(&path).at("read", &path)?.split(|byte| *byte == b'\n') {
             // A torn record was never acknowledged, and none of its files was touched.
@@ -79,6 +88,7 @@ impl Log {
             last_number = next.as_ref().map_or(last_number, |change| change.number);
             backlog.unread.extend(std::mem::replace(&mut backlog.unfinished, next));
         }
+        backlog.leftovers.extend(backlog.unread.iter().flat_map(|change| change.removed.clone()));
         Ok((Self { file, cursors_path, last_number, last_start: 0 }, backlog))
     }
 
@@ -88,10 +98,16 @@ impl Log {
 
     /// After an error, [`Self::retract`] it.
     pub fn append(&mut self, change: &Change) -> Result<()> {
+        self.last_start = u64::MAX;
         self.last_start = self.file.length()?;
         self.last_number = change.number;
         self.file.append(&files::line_of(&Line::Change(change)))?;
         self.file.sync()
+    }
+
+    /// Whether any of the last change was written.
+    pub fn holds_last_change(&self) -> Result<bool> {
+        Ok(self.length()? > self.last_start)
     }
 
     /// Takes back the last change, none of whose files was replaced.
@@ -109,8 +125,9 @@ impl Log {
     }
 
     /// Call once every reader has safely dealt with every change.
-    pub fn drop_records(&mut self) -> Result<()> {
-        files::replace(&self.cursors_path, &files::line_of(&Cursors { history: self.last_number }))?;
+    pub fn drop_records(&mut self, leftovers: &[Key]) -> Result<()> {
+        let cursors = Cursors { history: self.last_number, leftovers: leftovers.to_vec() };
+        files::replace(&self.cursors_path, &files::line_of(&cursors))?;
         self.file.cut_to(0)
     }
 }

@@ -1,49 +1,71 @@
 //! `window.json`: drafts and filters. They change with each key press, so they stay out of the log.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
 use sconce_model::{ErrorCode, Result};
 
 use crate::{Key, Store, encoding, files};
 
-impl Store {
-    fn memos_path(&self) -> PathBuf {
-        self.root.join("window.json")
+pub(crate) struct Memos {
+    path: PathBuf,
+    /// Apart from the writer's lock, so that typing never holds up a change.
+    is_open: Mutex<bool>,
+}
+
+impl Memos {
+    pub fn open(root: &Path) -> Result<Self> {
+        let path = root.join("window.json");
+        files::remove_staged(&path).map(|()| Self { path, is_open: true.into() })
+    }
+
+    pub fn close(&self) {
+        *self.is_open.lock() = false;
     }
 
     /// Damaged memos must not keep the window from opening.
-    pub fn memos(&self) -> Result<BTreeMap<String, String>> {
-        match files::read_json(&self.memos_path()) {
+    fn read(&self) -> Result<BTreeMap<String, String>> {
+        match files::read_json(&self.path) {
             Err(error) if error.code == ErrorCode::Damaged => Ok(BTreeMap::new()),
             memos => Ok(memos?.unwrap_or_default()),
         }
     }
 
-    pub fn set_memo(&self, key: String, value: Option<String>) -> Result<()> {
-        self.edit_memos(|memos| {
-            memos.remove(&key);
-            memos.extend(value.map(|value| (key, value)));
-        })
-    }
-
     /// A memo's key names the chat or project that it is about.
-    pub(crate) fn forget_memos_about(&self, deleted: &Key) -> Result<()> {
+    pub fn forget_about(&self, deleted: &Key) -> Result<()> {
         let id = match deleted {
             Key::Project(id) => id.as_str(),
             Key::Session(id) => id.as_str(),
             _ => return Ok(()),
         };
-        self.edit_memos(|memos| memos.retain(|key, _| !key.split([':', '/']).any(|part| part == id)))
+        self.edit(|memos| memos.retain(|key, _| !key.split([':', '/']).any(|part| part == id)))
     }
 
-    fn edit_memos(&self, edit: impl FnOnce(&mut BTreeMap<String, String>)) -> Result<()> {
-        let is_open = self.memos_open.lock();
+    fn edit(&self, edit: impl FnOnce(&mut BTreeMap<String, String>)) -> Result<()> {
+        let is_open = self.is_open.lock();
         if !*is_open {
             return Err(crate::closed());
         }
-        let mut memos = self.memos()?;
+        let before = self.read()?;
+        let mut memos = before.clone();
         edit(&mut memos);
-        files::replace(&self.memos_path(), &encoding::pretty(&encoding::to_value(&memos)))
+        if memos == before {
+            return Ok(());
+        }
+        files::replace(&self.path, &encoding::pretty(&encoding::to_value(&memos)))
+    }
+}
+
+impl Store {
+    pub fn memos(&self) -> Result<BTreeMap<String, String>> {
+        self.memos.read()
+    }
+
+    pub fn set_memo(&self, key: String, value: Option<String>) -> Result<()> {
+        self.memos.edit(|memos| {
+            memos.remove(&key);
+            memos.extend(value.map(|value| (key, value)));
+        })
     }
 }

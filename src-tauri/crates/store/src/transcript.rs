@@ -1,6 +1,7 @@
 //! A chat's conversation, its tool traces, and the log of its running turn.
 
-use std::fs::File;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use sconce_model::transcript::{TraceEvent, TraceKind, Turn};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::files::{self, Appender};
+use crate::files::{self, Appender, At};
 use crate::lines::Lines;
 use crate::{Store, encoding, key};
 
@@ -24,18 +25,66 @@ pub(crate) fn conversation_path(root: &Path, session: &SessionId) -> PathBuf {
     key::session_folder(root, session).join("conversation.jsonl")
 }
 
-pub(crate) fn open(root: &Path, session: &SessionId) -> Result<Appender> {
-    files::create_folder(&key::session_folder(root, session))?;
-    Appender::open(&conversation_path(root, session))
+/// The lines that one change adds to a transcript.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Addition {
+    session: SessionId,
+    /// The file's length before.
+    from: u64,
+    lines: String,
 }
 
-pub(crate) fn append(file: &mut Appender, session: &SessionId, turn: &Turn) -> Result<()> {
-    if file.length()? == 0 {
-        let header = json!({ "_meta": { "version": 1, "format": "wick-conv-v1", "session": session } });
-        file.append(&files::line_of(&header))?;
+fn length_of(path: &Path) -> Result<u64> {
+    Ok(files::if_present(fs::metadata(path)).at("read", path)?.map_or(0, |file| file.len()))
+}
+
+pub(crate) fn additions(root: &Path, turns: Vec<(SessionId, Turn)>) -> Result<Vec<Addition>> {
+    let mut by_chat = BTreeMap::<_, String>::new();
+    for (session, turn) in turns {
+        by_chat.entry(session).or_default().push_str(&files::line_of(&turn));
     }
-    file.append(&files::line_of(turn))?;
-    file.sync()
+    let addition = |(session, mut lines): (SessionId, String)| {
+        let from = length_of(&conversation_path(root, &session))?;
+        if from == 0 {
+            let header = json!({ "_meta": { "version": 1, "format": "wick-conv-v1", "session": session } });
+            lines.insert_str(0, &files::line_of(&header));
+        }
+        Ok(Addition { session, from, lines })
+    };
+    by_chat.into_iter().map(addition).collect()
+}
+
+impl Addition {
+    pub fn append(&self, root: &Path) -> Result<()> {
+        let path = conversation_path(root, &self.session);
+        let mut file = Appender::open(&path)?;
+        file.append(&self.lines)?;
+        file.sync()?;
+        if self.from == 0 { files::sync_folder(files::parent(&path)) } else { Ok(()) }
+    }
+
+    /// What was refused must not show in a transcript as if it had been sent.
+    pub fn take_back(&self, root: &Path) -> Result<()> {
+        let path = conversation_path(root, &self.session);
+        match self.from {
+            0 => files::remove_file(&path),
+            from if length_of(&path)? > from => Appender::open(&path)?.cut_to(from),
+            _ => Ok(()),
+        }
+    }
+
+    /// After a crash none, some or all of the lines are there. A file that was edited since is left.
+    pub fn finish(&self, root: &Path) -> Result<()> {
+        let path = conversation_path(root, &self.session);
+        let bytes = files::if_present(fs::read(&path)).at("read", &path)?.unwrap_or_default();
+        let added = usize::try_from(self.from).ok().and_then(|from| bytes.get(from..));
+        let is_ours = added.is_some_and(|added| self.lines.as_bytes().starts_with(added.trim_ascii_start()));
+        if is_ours && files::parent(&path).is_dir() {
+            self.take_back(root)?;
+            self.append(root)?;
+        }
+        Ok(())
+    }
 }
 
 /// The logged turns. Each is decoded only when asked for, so a page of a long chat stays cheap.

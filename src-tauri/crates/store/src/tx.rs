@@ -172,7 +172,7 @@ impl<'a> Tx<'a> {
         Ok(())
     }
 
-    /// Transcripts are outside the log: the turn is synced first, and taken back if the change fails.
+    /// The turn is appended with the rest of the change, or not at all.
     pub fn append_turn(&mut self, session: &SessionId, turn: Turn) -> Result<()> {
         let key = Key::Session(session.clone());
         key.found(self.text(&key)?.as_ref())?;

@@ -17,7 +17,7 @@ use crate::load::{self, Finder};
 use crate::{Store, files};
 
 /// An editor saves in several steps, and a checkout changes many files.
-const SETTLE: Duration = Duration::from_millis(60);
+pub(crate) const SETTLE: Duration = Duration::from_millis(60);
 
 pub(crate) struct Watching {
     watcher: RecommendedWatcher,
@@ -89,8 +89,22 @@ impl Watching {
         true
     }
 
+    /// The outer folder first, so that a notes folder that comes meanwhile is announced.
+    fn watch_both(&mut self, key: &Key) -> bool {
+        self.folders_of(key).iter().rev().all(|folder| self.watch(folder))
+    }
+
+    fn follow_if_room(&mut self, key: &Key) {
+        if self.last_use.contains_key(key) {
+            // Its folder may be a new one of the same name.
+            self.watch_both(key);
+        } else if self.last_use.len() < self.capacity {
+            self.follow(key);
+        }
+    }
+
     fn follow(&mut self, key: &Key) {
-        if self.folders_of(key).iter().rev().all(|folder| self.watch(folder)) {
+        if self.watch_both(key) {
             self.last_use.entry(key.clone()).or_insert(u64::MAX);
             self.touch(key);
         }
@@ -125,9 +139,7 @@ impl Store {
         while let Some(areas) = next_areas(&events, &root) {
             around(&|| {
                 areas.iter().for_each(|area| self.refresh(area));
-                let gone: Vec<_> =
-                    self.index().problems.keys().filter(|path| !path.exists()).cloned().collect();
-                gone.iter().for_each(|path| drop(self.index.write().problems.remove(path)));
+                self.forget_problems_gone_from(&self.root);
             });
         }
         Ok(())
@@ -174,6 +186,13 @@ impl Store {
         }
     }
 
+    /// For one look by another program, which would pay more for a new watch than for the reading.
+    pub fn glance(&self, key: &Key) {
+        if self.watching.lock().as_mut().is_some_and(|watching| !watching.touch(key)) {
+            self.reread(key);
+        }
+    }
+
     /// The tickets and chats with notes that the budget leaves unwatched. Give them to [`Self::reread`].
     pub fn unwatched(&self) -> Vec<Key> {
         let mut keys = self.note_holders();
@@ -188,6 +207,26 @@ impl Store {
         keys.extend(Finder::new(&self.root).beside(key));
         keys.extend(self.index().keys_under(key));
         self.reload(&Vec::from_iter(keys));
+        self.forget_problems_gone_from(files::parent(&key.path(&self.root)));
+    }
+
+    /// A damaged file has no record in the index, so nothing else notices that it was removed.
+    fn forget_problems_gone_from(&self, folder: &Path) {
+        let is_gone = |path: &&PathBuf| matches!(files::if_present(fs::symlink_metadata(path)), Ok(None));
+        let gone: Vec<_> = {
+            let index = self.index();
+            let paths = index.problems.range(folder.to_owned()..).map(|(path, _)| path);
+            paths.take_while(|path| path.starts_with(folder)).filter(is_gone).cloned().collect()
+        };
+        for path in gone {
+            self.index.write().set_problem(path, None);
+        }
+    }
+
+    /// For one of many, which must not push the open tickets out of the budget.
+    fn refresh_in_passing(&self, key: &Key) {
+        self.watching.lock().iter_mut().for_each(|watching| watching.follow_if_room(key));
+        self.reread(key);
     }
 
     fn refresh(&self, area: &Area) {
@@ -208,10 +247,7 @@ impl Store {
             }
             Area::Project(id) => {
                 self.watch_project(id);
-                Finder::new(&self.root)
-                    .tickets(id)
-                    .into_iter()
-                    .for_each(|key| self.refresh(&Area::Folder(key)));
+                Finder::new(&self.root).tickets(id).iter().for_each(|key| self.refresh_in_passing(key));
                 self.reread(&Key::Project(id.clone()));
             }
             Area::Everything => {
@@ -219,10 +255,9 @@ impl Store {
                 self.reload(&[Key::Settings, Key::Secrets, Key::Tokens]);
                 let mut chats = BTreeSet::from_iter(Finder::new(&self.root).chats());
                 chats.extend(self.index().sessions().map(|(id, _)| Key::Session(id.clone())));
-                let areas = chats.into_iter().map(Area::Folder).chain([Area::Presets]);
-                areas
-                    .chain(self.all_projects().into_iter().map(Area::Project))
-                    .for_each(|area| self.refresh(&area));
+                let areas = self.all_projects().into_iter().map(Area::Project).chain([Area::Presets]);
+                areas.for_each(|area| self.refresh(&area));
+                chats.iter().for_each(|key| self.refresh_in_passing(key));
             }
         }
     }

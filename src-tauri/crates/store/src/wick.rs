@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use crate::files::{self, At};
 use crate::key::{self, PRESETS, PROJECTS, SESSIONS, WORKSPACES};
-use crate::{Store, copy};
+use crate::{Store, copy, os};
 
 /// A folder that holds Wick's data.
 pub struct WickSource {
@@ -162,7 +162,7 @@ impl Store {
                         import.already_here += usize::from(is_record && shelf != WORKSPACES);
                         continue;
                     }
-                    fs::rename(from.join(&name), to.join(&name)).at("create", &to.join(&name))?;
+                    os::replace(&from.join(&name), &to.join(&name)).at("create", &to.join(&name))?;
                     import.projects.extend(name.parse().ok().filter(|_| is_record && shelf == PROJECTS));
                     import.sessions.extend(name.parse().ok().filter(|_| is_record && shelf == SESSIONS));
                 }

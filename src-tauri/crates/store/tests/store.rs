@@ -1,5 +1,7 @@
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId, TicketKey};
@@ -9,7 +11,7 @@ use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use sconce_model::transcript::Turn;
 use sconce_model::{ErrorCode, Result};
-use sconce_store::{Store, Tx};
+use sconce_store::{Key, Store, Tx};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -149,6 +151,79 @@ fn a_change_that_cannot_be_staged_leaves_no_trace() {
     assert_eq!(titles(&Store::open(root).unwrap(), &["a"]), ["Old"]);
 }
 
+#[test]
+fn a_file_that_is_edited_while_a_change_is_being_saved_is_not_overwritten() {
+    let folder = tempdir().unwrap();
+    let (store, path) = (Store::open(folder.path()).unwrap(), file_of(folder.path(), "b"));
+    write(&store, |tx| retitle(tx, &["a", "b"], "Old")).unwrap();
+    let refused = write(&store, |tx| {
+        tx.report_progress(move |_, _| put(&path, r#"{"title": "By hand"}"#));
+        retitle(tx, &["a", "b", "c"], "New")
+    });
+    assert_eq!(refused.unwrap_err().code, ErrorCode::Conflict);
+    assert_eq!(titles(&store, &["a", "b"]), ["Old", "By hand"]);
+    assert_eq!(temp_files(folder.path()), 0);
+    assert!(!file_of(folder.path(), "c").parent().unwrap().exists());
+}
+
+#[test]
+fn past_the_watch_budget_a_ticket_is_read_again_when_it_is_opened_or_rechecked() {
+    let folder = tempdir().unwrap();
+    let edit = |id: &str, title: &str, day: u8| {
+        let time = format!("2026-03-0{day}T09:00:00Z");
+        put(&file_of(folder.path(), id), json!({ "title": title, "updated_at": time }).to_string());
+    };
+    let until = |holds: &dyn Fn() -> bool| {
+        let began = Instant::now();
+        while !holds() {
+            assert!(began.elapsed() < Duration::from_secs(60), "gave up waiting");
+            thread::sleep(Duration::from_millis(10));
+        }
+    };
+    put(&folder.path().join("agents/projects/p/meta.json"), r#"{"name": "P"}"#);
+    ["a", "b", "c", "d"].iter().zip(1..).for_each(|(id, day)| edit(id, "Old", day));
+    let store = Arc::new(Store::open(folder.path()).unwrap());
+    let watcher = thread::spawn({
+        let store = store.clone();
+        // Enough for two tickets.
+        move || store.watch(4, |read| read())
+    });
+    let ticket = |id| Key::Ticket(key(id));
+    let shows = |id: &str, title: &str| {
+        until(&|| store.index().find_ticket(&key(id)).is_some_and(|ticket| ticket.title == title))
+    };
+    until(&|| store.unwatched() == [ticket("b"), ticket("a")]);
+
+    ["a", "b", "d"].iter().zip([1, 2, 4]).for_each(|(id, day)| edit(id, "New", day));
+    shows("d", "New");
+    assert_eq!(titles(&store, &["a", "b"]), ["Old", "Old"]);
+    store.attend(&ticket("a"));
+    assert_eq!(titles(&store, &["a", "b"]), ["New", "Old"]);
+    assert_eq!(store.unwatched(), [ticket("c"), ticket("b")]);
+    store.unwatched().iter().for_each(|key| store.reread(key));
+    assert_eq!(titles(&store, &["b"]), ["New"]);
+
+    // A change to the tickets' folder has all of them read again, and the open one stays watched.
+    edit("b", "Newer", 2);
+    let tickets = folder.path().join("agents/projects/p/tickets");
+    fs::rename(&tickets, tickets.with_extension("aside")).unwrap();
+    fs::rename(tickets.with_extension("aside"), &tickets).unwrap();
+    shows("b", "Newer");
+    until(&|| store.unwatched() == [ticket("c"), ticket("b")]);
+    edit("a", "Still watched", 1);
+    shows("a", "Still watched");
+
+    let note = file_of(folder.path(), "c").with_file_name("notes/n1.json");
+    put(&note, "{");
+    store.reread(&ticket("c"));
+    assert!(store.index().problems.contains_key(&note));
+    fs::remove_file(&note).unwrap();
+    store.reread(&ticket("c"));
+    assert!(store.index().problems.is_empty());
+    store.close();
+    watcher.join().unwrap().unwrap();
+}
+
 /// Leaves the folder as a crash would: the change is logged, and only `a` is replaced.
 fn crash_mid_change(root: &Path) {
     let store = Store::open(root).unwrap();
@@ -221,4 +296,27 @@ fn a_folder_that_cannot_be_listed_is_a_problem_and_the_rest_loads() {
     let store = Store::open(folder.path()).unwrap();
     assert_eq!(titles(&store, &["a"]), ["Fine"]);
     assert!(store.index().problems.contains_key(&notes));
+}
+
+/// `tests/faults/folder.test.mjs` checks the records that the command line shows.
+#[test]
+fn a_folder_of_format_1_keeps_its_drafts_traces_and_queues() {
+    let folder = tempdir().unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures/format-1");
+    for file in walkdir::WalkDir::new(&fixture).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        put(&folder.path().join(file.path().strip_prefix(&fixture).unwrap()), fs::read(file.path()).unwrap());
+    }
+    let store = Store::open(folder.path()).unwrap();
+    let index = store.index();
+    assert_eq!((index.outbox.len(), index.spending.len(), index.problems.len()), (3, 1, 0));
+    assert_eq!(index.channels.values().next().unwrap().cursor, "103");
+    assert_eq!(Vec::from_iter(store.memos().unwrap().into_values()), ["Half a thought"]);
+
+    let (chat, _) = index.sessions().find(|(_, chat)| chat.label == "Why is it slow?").unwrap();
+    assert!(index.agent(chat).unwrap().cli_session_id.is_some());
+    assert_eq!(store.history(index.ticket_of(chat).unwrap()).unwrap().len(), 7);
+    let turns = store.turns(chat).unwrap();
+    assert_eq!(turns[0].attachments.len(), 1);
+    let trace = store.trace(chat, &turns[1], true).unwrap();
+    assert!(trace.iter().any(|event| event.large && event.text.trim_end().ends_with("2400")));
 }

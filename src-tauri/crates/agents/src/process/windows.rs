@@ -1,7 +1,7 @@
 //! Process trees and private folders on Windows.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 use std::process::ExitStatus;
 use std::{fs, io};
 
@@ -20,6 +20,11 @@ pub(crate) struct Tree {
 impl Tree {
     /// The standard library runs a `.cmd` shim through `cmd.exe`, and quotes its arguments.
     pub fn spawn(command: Command, _: &Environment) -> io::Result<Self> {
+        if runs_shim_on_share(command.as_std()) {
+            return Err(io::Error::other(
+                "a .cmd file cannot run in a network folder. Map the folder to a drive letter, or name the CLI’s .exe",
+            ));
+        }
         let mut command = CommandWrap::from(command);
         let root = command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
         Ok(Self { root })
@@ -33,6 +38,14 @@ impl Tree {
         self.root.start_kill().ok();
         self.root.wait().await.ok()
     }
+}
+
+/// `cmd.exe` would carry on in the Windows folder instead, and the agent with it.
+fn runs_shim_on_share(command: &std::process::Command) -> bool {
+    let extension = Path::new(command.get_program()).extension().unwrap_or_default();
+    let start = command.get_current_dir().and_then(|folder| folder.components().next());
+    ["cmd", "bat"].iter().any(|script| extension.eq_ignore_ascii_case(script))
+        && matches!(start, Some(Component::Prefix(prefix)) if !matches!(prefix.kind(), Prefix::Disk(_)))
 }
 
 /// It inherits the access list of the data folder.

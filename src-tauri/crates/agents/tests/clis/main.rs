@@ -1,5 +1,5 @@
 //! The drivers against the real CLIs, which talk to the scripted model and to an MCP server on loopback.
-#![cfg(unix)]
+#![cfg(target_os = "linux")]
 
 /// Runs each named `async fn(ProviderKind)` as one test for each CLI.
 macro_rules! on_every_cli {

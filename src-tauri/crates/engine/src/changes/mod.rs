@@ -62,7 +62,7 @@ impl Changes<'_> {
             Block::Tool { call, is_error: false, .. } if call.kind == ToolKind::Edit => Some(&call.subject),
             _ => None,
         });
-        let real = folder.canonicalize().unwrap_or(folder.to_owned());
+        let real = dunce::canonicalize(folder).unwrap_or(folder.to_owned());
         let relative = |named: &str| {
             let path = folder.join(named);
             path.strip_prefix(folder).or(path.strip_prefix(&real)).ok().map(Path::to_owned)

@@ -20,7 +20,7 @@ pub(super) fn chat_at<'a>(index: &'a Index, channel: &ChannelId, place: &str) ->
     let is_there = |link: &ChannelLink| link.channel == *channel && link.place == place && !link.replaced;
     index
         .sessions()
-        .find(|(_, session)| session.channel_link.as_ref().is_some_and(is_there))
+        .find(|(_, session)| session.channel_link.as_deref().is_some_and(is_there))
         .map(|(id, _)| id)
 }
 
@@ -141,7 +141,9 @@ impl Channels<'_> {
             None => self.deliver(&channel, &actor, incoming),
         };
         match outcome {
-            Err(error) if !matches!(error.code, ErrorCode::Storage | ErrorCode::Locked) => {
+            Err(error)
+                if !matches!(error.code, ErrorCode::Storage | ErrorCode::Unfinished | ErrorCode::Locked) =>
+            {
                 Ok(if is_new()? { Received::Answered(error.message) } else { Received::Ignored })
             }
             outcome => outcome,
@@ -190,7 +192,8 @@ impl Channels<'_> {
                         replaced: false,
                     };
                     tx.update(&chat, |session: &mut Session| {
-                        (session.channel_link, session.user_id) = (Some(link), actor.person().cloned());
+                        (session.channel_link, session.user_id) =
+                            (Some(link.into()), actor.person().cloned());
                         Ok(chat.clone())
                     })?
                 }

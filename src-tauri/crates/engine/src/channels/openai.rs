@@ -162,7 +162,8 @@ impl<'a> Request<'a> {
         tx.update(&chat, |session: &mut Session| {
             session.system_addon =
                 text::body("instructions", "The instructions", &self.message.instructions)?;
-            (session.channel_link, session.label) = (self.link.clone(), text::title_from(title));
+            (session.channel_link, session.label) =
+                (self.link.clone().map(Box::new), text::title_from(title));
             Ok(chat.clone())
         })
     }

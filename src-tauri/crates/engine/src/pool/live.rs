@@ -7,6 +7,7 @@ use sconce_model::reply::Reply;
 use sconce_model::session::{MAIN_AGENT, Session};
 use sconce_model::time::Time;
 use sconce_model::transcript::{Role, TraceEvent, Turn};
+use sconce_store::Tx;
 
 use crate::views::{Block, StreamUpdate, count};
 use crate::{Engine, transcripts};
@@ -58,14 +59,14 @@ impl LiveReply {
         Ok(Some(live))
     }
 
-    /// True where there was one that the transcript lacked.
-    pub fn store_unfinished(engine: &Engine, session: &SessionId) -> Result<bool> {
-        let Some(live) = Self::unfinished(engine, session)? else { return Ok(false) };
+    /// Where the transcript lacks it, `also` runs in the change that adds it.
+    pub fn store_unfinished(engine: &Engine, session: &SessionId, also: impl FnOnce(&mut Tx)) -> Result<()> {
+        let Some(live) = Self::unfinished(engine, session)? else { return Ok(()) };
         let is_missing = !engine.store.turns(session)?.iter().any(|turn| turn.turn_id == live.turn.turn_id);
         if is_missing {
-            live.store(engine, session, true)?;
+            live.store(engine, session, true, also)?;
         }
-        engine.store.end_inflight(session).map(|()| is_missing)
+        engine.store.end_inflight(session)
     }
 
     pub fn id(&self) -> &str {
@@ -104,7 +105,13 @@ impl LiveReply {
         })
     }
 
-    pub fn store(self, engine: &Engine, session: &SessionId, interrupted: bool) -> Result<()> {
+    pub fn store(
+        self,
+        engine: &Engine,
+        session: &SessionId,
+        interrupted: bool,
+        also: impl FnOnce(&mut Tx),
+    ) -> Result<()> {
         if self.reply.parts.is_empty() && !interrupted {
             return Ok(());
         }
@@ -117,6 +124,7 @@ impl LiveReply {
         engine.write(&Actor::System, |tx| {
             let now = tx.now();
             tx.append_turn(session, Turn { ts: now, text, has_trace, interrupted, ..self.turn })?;
+            also(tx);
             // A chat that waits keeps its place in the queue, and a damaged record must not cost the reply.
             match tx.find::<Session>(session) {
                 Ok(Some(chat)) if chat.pending_input.is_empty() => {

@@ -258,8 +258,8 @@ impl Runner {
         let live = LiveReply::new(&self.profile.key, offer.as_ref().map_or(now, |offer| offer.at));
         let id = live.id().to_owned();
         *self.live.lock() = Some(live);
-        let inflight = LiveReply::store_unfinished(&self.engine, &self.chat)
-            .and_then(|_| self.engine.store.begin_inflight(&self.chat, &id));
+        let inflight = LiveReply::store_unfinished(&self.engine, &self.chat, |_| {})
+            .and_then(|()| self.engine.store.begin_inflight(&self.chat, &id));
         self.inflight = inflight.inspect_err(|error| tracing::warn!("{error}")).ok();
         let (messages, sources) =
             offer.as_ref().map(|offer| (offer.messages.clone(), offer.sources.clone())).unwrap_or_default();
@@ -323,7 +323,7 @@ impl Runner {
         let was_logged = self.inflight.take().is_some();
         // It stays in view until it is in the transcript.
         let Some(live) = self.live.lock().clone() else { return };
-        match live.store(&self.engine, &self.chat, interrupted) {
+        match live.store(&self.engine, &self.chat, interrupted, |_| {}) {
             Ok(()) if was_logged => log_failure(self.engine.store.end_inflight(&self.chat)),
             Ok(()) => {}
             Err(error) => self.report_failure(None, format!("The reply could not be stored yet. {error}")),

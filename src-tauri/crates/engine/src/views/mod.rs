@@ -11,6 +11,7 @@ mod search;
 mod setup;
 mod ticket;
 mod transcript;
+mod transfer;
 mod usage;
 mod widget;
 
@@ -27,6 +28,7 @@ pub use setup::*;
 use specta::Type;
 pub use ticket::*;
 pub use transcript::*;
+pub use transfer::*;
 pub use usage::*;
 pub use widget::*;
 

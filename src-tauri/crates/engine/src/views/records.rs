@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use sconce_model::board::{BoardConfig, Column, Field};
 use sconce_model::ids::{PersonId, SessionId, TicketId};
 use sconce_model::integrations::Button;
-use sconce_model::time::Time;
+use sconce_model::time::{Time, in_whole_seconds};
 use sconce_model::wire::{NoteRecord, TicketRecord};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::AssigneeFilter;
 
@@ -28,12 +28,20 @@ pub struct BoardQuery {
     pub untracked_after: Option<String>,
 }
 
+pub struct ListQuery<'a> {
+    pub status: Option<&'a str>,
+    pub assignee: AssigneeFilter,
+    pub only_ready: bool,
+    pub limit: usize,
+}
+
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Board")]
-pub struct BoardRecord {
+pub struct BoardRecord<'a> {
     pub config: BoardConfig,
     /// The most recently created first.
-    pub tickets: Vec<CardRecord>,
+    #[schemars(with = "Vec<CardRecord<'a>>")]
+    pub tickets: Cards<'a>,
     /// With `limit`: the `after` of the next page, while there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
@@ -44,6 +52,15 @@ pub struct BoardRecord {
     pub statuses: Vec<StatusRecord>,
     #[serde(flatten)]
     pub people: PeopleRecord,
+}
+
+/// Each card is made as it is written, so a large board is never in memory twice.
+pub struct Cards<'a>(pub(crate) &'a dyn Fn() -> Box<dyn Iterator<Item = CardRecord<'a>> + 'a>);
+
+impl Serialize for Cards<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -70,27 +87,29 @@ impl From<Column> for StatusRecord {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Card")]
-pub struct CardRecord {
-    pub id: TicketId,
-    pub title: String,
-    pub status: String,
+pub struct CardRecord<'a> {
+    pub id: &'a TicketId,
+    pub title: &'a str,
+    pub status: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub assignee: Option<PersonId>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub assignees: Vec<PersonId>,
+    pub assignee: Option<&'a PersonId>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub assignees: &'a [PersonId],
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub fields: BTreeMap<String, String>,
+    pub fields: BTreeMap<&'a str, &'a str>,
     /// Running chats first, then the most recent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub session_rows: Vec<SessionRecord>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub blocked_by: Vec<TicketId>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub blocked_by: &'a [TicketId],
     pub sessions: usize,
     pub notes: u32,
     pub open_tasks: u32,
     /// A follow-up is due.
     pub stale: bool,
+    #[serde(serialize_with = "in_whole_seconds")]
     pub updated_at: Time,
+    #[serde(serialize_with = "in_whole_seconds")]
     pub created_at: Time,
 }
 
@@ -104,6 +123,7 @@ pub struct SessionRecord {
     /// `spawning` or `working`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lifecycle: Option<&'static str>,
+    #[serde(serialize_with = "in_whole_seconds")]
     pub last_active: Time,
 }
 

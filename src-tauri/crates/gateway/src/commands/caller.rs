@@ -16,6 +16,8 @@ use crate::http::LARGEST_REQUEST;
 pub struct Context {
     /// `--project`.
     pub project: Option<String>,
+    /// `--json`.
+    pub json: bool,
     /// The current folder.
     pub folder: PathBuf,
     /// `SCONCE_SESSION`.
@@ -33,6 +35,11 @@ impl<'a> Caller<'a> {
         let actor =
             context.session.as_deref().map_or_else(|| engine.owner(), |chat| engine.agents().actor_in(chat));
         Self { engine, actor, context }
+    }
+
+    /// For a command whose answer is too long to make both ways.
+    pub fn wants_json(&self) -> bool {
+        self.context.json
     }
 
     /// An agent's shell reaches no further than its tools.

@@ -16,6 +16,7 @@ mod sessions;
 mod tickets;
 mod tokens;
 pub mod tools;
+mod transfer;
 
 use std::path::PathBuf;
 
@@ -33,6 +34,7 @@ pub use self::output::{Output, printable};
 pub use self::remote::Remote;
 pub(crate) use self::remote::router;
 pub use self::sessions::SessionCommand;
+pub use self::transfer::import_progress;
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum Command {
@@ -64,6 +66,10 @@ pub enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(config::ConfigCommand),
+    /// Bring in tickets from a sheet, GitHub, Backlog.md or an export
+    Import(transfer::Import),
+    /// Write a project's tickets as CSV, JSON or markdown
+    Export(transfer::Export),
     /// Save the data folder, less its cache and secrets, as one .tar.gz
     Backup { file: PathBuf },
     /// Check agent CLIs, logins, the port and the data folder
@@ -90,6 +96,8 @@ pub fn run(engine: &Engine, request: Request<Command>) -> Result<Output> {
         Command::Note(command) => command.run(caller),
         Command::Session(command) => command.run(caller),
         Command::Search(command) => command.run(caller),
+        Command::Import(command) => command.run(caller),
+        Command::Export(command) => command.run(caller),
         Command::Backup { file } => {
             let (report, summary) = engine.backups().save(&caller.actor, &caller.path(file))?;
             Output::of(report, summary)

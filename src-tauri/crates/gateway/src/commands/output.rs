@@ -4,13 +4,14 @@ use sconce_model::Result;
 use sconce_model::text::one_line;
 use sconce_model::time::Time;
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use tabwriter::TabWriter;
 
 /// A command's answer, both ways.
 #[derive(Serialize, Deserialize)]
 pub struct Output {
-    pub json: Value,
+    pub json: Box<RawValue>,
     pub text: String,
     /// It ran, and found something wrong.
     pub failed: bool,
@@ -19,8 +20,13 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn value(&self) -> Value {
+        json!(self.json)
+    }
+
     pub(super) fn of(json: impl Serialize, text: impl Into<String>) -> Result<Self> {
-        Ok(Self { json: json!(json), text: text.into(), failed: false, warning: None })
+        let json = to_raw_value(&json).expect("answers have string keys");
+        Ok(Self { json, text: text.into(), failed: false, warning: None })
     }
 
     pub(super) fn done(text: impl Into<String>) -> Result<Self> {

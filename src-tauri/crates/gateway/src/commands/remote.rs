@@ -36,6 +36,7 @@ pub(crate) fn router(engine: &Engine, instance: &Instance, wanted_elsewhere: Arc
     Router::new()
         .route("/command", post(command))
         .route("/chat", post(chat))
+        .route("/progress", post(progress))
         .route("/hand-over", post(hand_over))
         .route_layer(from_fn(admit))
         .layer(DefaultBodyLimit::max(32 * 1024 * 1024))
@@ -57,6 +58,10 @@ async fn chat(State(engine): State<Engine>, Json(request): Json<Request<Chat>>) 
     })
 }
 
+async fn progress(State(engine): State<Engine>) -> Body {
+    Body::from_stream(super::import_progress(&engine).map(|line| Ok::<_, Error>(line + "\n")))
+}
+
 /// The process that holds the data folder. `ErrorCode::Locked` means that it did nothing, and is
 /// gone or going: look for the holder again.
 pub struct Remote(pub Instance);
@@ -75,6 +80,12 @@ impl Remote {
             let line = line.map_err(|_| lost("it has ended"))?;
             serde_json::from_str(&line).map_err(|error| lost(&error.to_string()))
         }))
+    }
+
+    pub async fn import_progress(&self) -> Result<impl Stream<Item = String> + use<>> {
+        let bytes = self.post("progress", &()).await?.bytes_stream().map_err(std::io::Error::other);
+        Ok(FramedRead::new(StreamReader::new(bytes), LinesCodec::new())
+            .filter_map(|line| async { line.ok() }))
     }
 
     /// Asks it to end its agents and let go of the folder.

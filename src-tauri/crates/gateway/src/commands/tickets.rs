@@ -1,11 +1,13 @@
 use clap::{Args, Subcommand};
-use sconce_engine::views::{AssigneeFilter, NewTicket, Slice, TicketView};
+use sconce_engine::views::{AssigneeFilter, ListQuery, NewTicket, TicketView};
 use sconce_model::Result;
 use sconce_model::ids::{SessionId, TicketKey};
 use sconce_model::ticket::TicketPatch;
 use sconce_model::tools::AgentTool;
+use sconce_model::wire::TicketRecord;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use serde_json::value::to_raw_value;
 
 use super::caller::{Caller, text_or_stdin};
 use super::output::{aligned, minute, or_dash, table};
@@ -120,21 +122,10 @@ impl TicketCommand {
                 {
                     engine.people().known(actor, id.as_str())?;
                 }
-                let slice = Slice { offset: 0, limit: limit.unwrap_or(u32::MAX) };
-                let views = engine
-                    .board()
-                    .list(actor, &caller.project()?, status.as_deref(), &filter, ready, slice)?
-                    .0
-                    .items;
-                let row = |view: &TicketView| {
-                    let assignee = or_dash(view.assignee.as_ref().map(|person| &person.name));
-                    [view.key.id.to_string(), view.status.clone(), assignee, view.title.clone()]
-                };
-                let records: Vec<_> =
-                    views.iter().filter_map(|view| engine.records().ticket(actor, &view.key).ok()).collect();
-                Output::of(
-                    records,
-                    table(["ID", "STATUS", "ASSIGNEE", "TITLE"], views.iter().map(row), "No tickets."),
+                let limit = limit.map_or(usize::MAX, |limit| limit as usize);
+                list(
+                    caller,
+                    &ListQuery { status: status.as_deref(), assignee: filter, only_ready: ready, limit },
                 )
             }
             Self::Show { id } => {
@@ -170,6 +161,20 @@ impl TicketCommand {
             }
         }
     }
+}
+
+fn list(caller: &Caller, query: &ListQuery) -> Result<Output> {
+    let (records, project) = (caller.engine.records(), caller.project()?);
+    if caller.wants_json() {
+        let written = |key: &_, ticket: &_, _: Option<&str>| {
+            to_raw_value(&TicketRecord::of(key, ticket)).expect("tickets have string keys")
+        };
+        return Output::of(records.list(&caller.actor, &project, query, written)?, "");
+    }
+    let rows = records.list(&caller.actor, &project, query, |key, ticket, assignee| {
+        [key.id.to_string(), ticket.status.clone(), or_dash(assignee), ticket.title.clone()]
+    })?;
+    Output::of((), table(["ID", "STATUS", "ASSIGNEE", "TITLE"], rows, "No tickets."))
 }
 
 fn show(caller: &Caller, key: &TicketKey) -> Result<Output> {

@@ -16,6 +16,13 @@ pub fn asked_to_end() -> io::Result<impl Future<Output = Option<()>>> {
 
 #[cfg(windows)]
 pub fn asked_to_end() -> io::Result<impl Future<Output = Option<()>>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await })
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+    let (mut interrupt, mut stop, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
+    Ok(async move {
+        tokio::select! {
+            signal = interrupt.recv() => signal,
+            signal = stop.recv() => signal,
+            signal = close.recv() => signal,
+        }
+    })
 }

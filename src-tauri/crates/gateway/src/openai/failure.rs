@@ -77,7 +77,7 @@ impl From<Error> for Failure {
         let (code, field) = (error.code, error.field.clone());
         let message = guard::without_paths(error);
         match (code, field.as_deref()) {
-            (ErrorCode::Damaged | ErrorCode::Storage, _) => {
+            (ErrorCode::Damaged | ErrorCode::Storage | ErrorCode::Unfinished, _) => {
                 Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
             }
             (ErrorCode::Locked, _) => Self::new(StatusCode::SERVICE_UNAVAILABLE, message),

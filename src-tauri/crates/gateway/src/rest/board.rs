@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use sconce_engine::Engine;
-use sconce_engine::views::{BoardQuery, ProjectPatch};
+use sconce_engine::views::{BoardQuery, BoardRecord, ProjectPatch};
 use sconce_model::actor::Actor;
 use sconce_model::board::BoardPatch;
+use sconce_model::ids::ProjectId;
 use sconce_model::integrations::{EVENTS, Integrations};
 use sconce_model::spending::Budget;
 use sconce_model::unattended::Autopilot;
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
-use super::route::{Answer, DONE, Done, Nothing, WrittenBoard, existing};
+use super::pieces::Pieces;
+use super::route::{Answer, DONE, Done, Nothing, existing};
 use crate::webhooks::{self, ActionResult};
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,7 +62,7 @@ fn is_word(name: &str, written: Option<&str>, word: &str) -> Result<bool> {
     }
 }
 
-pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) -> Result<WrittenBoard> {
+pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) -> Result<AskedBoard> {
     let wants_untracked =
         asked.untracked.is_some_and(|word| ["1", "true", "yes", "on"].contains(&&*word.to_lowercase()));
     let keys = |list: String| {
@@ -82,7 +84,21 @@ pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) ->
         untracked_mine: is_word("untracked_owner", asked.untracked_owner.as_deref(), "me")?,
         untracked_after: asked.untracked_after,
     };
-    engine.records().board(actor, &existing(&asked.project)?, &query, |board| WrittenBoard(board.into_json()))
+    Ok(AskedBoard { project: existing(&asked.project)?, query })
+}
+
+/// The engine only lends a board, so it is read as it is written.
+pub(super) struct AskedBoard {
+    project: ProjectId,
+    query: BoardQuery,
+}
+
+impl Answer for AskedBoard {
+    type Shape = BoardRecord<'static>;
+
+    fn write(self, engine: &Engine, actor: &Actor, out: &mut Pieces) -> Result<()> {
+        engine.records().board(actor, &self.project, &self.query, |board| out.json(board))
+    }
 }
 
 /// A secret or header value of `__stored__` keeps the saved one.

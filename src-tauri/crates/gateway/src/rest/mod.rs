@@ -3,6 +3,7 @@
 mod board;
 mod notes;
 mod openapi;
+mod pieces;
 mod route;
 mod tickets;
 
@@ -97,7 +98,7 @@ async fn answer(
         Err((status, cause)) => return failure(status, &cause),
     };
     let parameters = query.into_iter().chain(path).collect();
-    match engine.blocking(move |engine| (route.run)(engine, &actor, parameters, body)).await {
+    match pieces::body(&engine, move |engine, out| (route.run)(engine, &actor, parameters, body, out)).await {
         Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
         Err(error) => {
             let status = match error.code {
@@ -106,7 +107,9 @@ async fn answer(
                 ErrorCode::Forbidden | ErrorCode::NotFound => StatusCode::NOT_FOUND,
                 ErrorCode::Conflict => StatusCode::CONFLICT,
                 ErrorCode::Locked => StatusCode::SERVICE_UNAVAILABLE,
-                ErrorCode::Damaged | ErrorCode::Storage => StatusCode::INTERNAL_SERVER_ERROR,
+                ErrorCode::Damaged | ErrorCode::Storage | ErrorCode::Unfinished => {
+                    StatusCode::INTERNAL_SERVER_ERROR
+                }
             };
             failure(status, &guard::without_paths(error))
         }

@@ -11,9 +11,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::pieces::Pieces;
 use crate::http::typed;
 
-type Run = Box<dyn Fn(&Engine, &Actor, Value, Value) -> Result<Vec<u8>> + Send + Sync>;
+type Run = Box<dyn Fn(&Engine, &Actor, Value, Value, &mut Pieces) -> Result<()> + Send + Sync>;
 
 pub(super) struct Route {
     pub method: Method,
@@ -26,6 +27,21 @@ pub(super) struct Route {
     pub response: fn(&mut SchemaGenerator) -> Schema,
 }
 
+pub(super) trait Answer {
+    type Shape: JsonSchema;
+
+    fn write(self, engine: &Engine, actor: &Actor, out: &mut Pieces) -> Result<()>;
+}
+
+impl<T: Serialize + JsonSchema> Answer for T {
+    type Shape = T;
+
+    fn write(self, _: &Engine, _: &Actor, out: &mut Pieces) -> Result<()> {
+        out.json(&self);
+        Ok(())
+    }
+}
+
 pub(super) fn route<P, B, R>(
     method: Method,
     path: &'static str,
@@ -35,11 +51,11 @@ pub(super) fn route<P, B, R>(
 where
     P: DeserializeOwned + JsonSchema + 'static,
     B: DeserializeOwned + JsonSchema + 'static,
-    R: Serialize + JsonSchema + 'static,
+    R: Answer + 'static,
 {
-    let run = move |engine: &Engine, actor: &Actor, parameters, body| {
+    let run = move |engine: &Engine, actor: &Actor, parameters, body, out: &mut Pieces| {
         let response = handler(engine, actor, typed("The query", parameters)?, typed("The body", body)?)?;
-        Ok(serde_json::to_vec(&response).expect("responses have string keys"))
+        response.write(engine, actor, out)
     };
     Route {
         method,
@@ -48,7 +64,7 @@ where
         run: Box::new(run),
         parameters: P::json_schema,
         body: (B::schema_id() != Nothing::schema_id()).then_some(SchemaGenerator::subschema_for::<B>),
-        response: SchemaGenerator::subschema_for::<R>,
+        response: SchemaGenerator::subschema_for::<R::Shape>,
     }
 }
 

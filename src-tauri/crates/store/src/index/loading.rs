@@ -1,10 +1,11 @@
 //! [`Index::load`] is the one way in: at start-up, after a write and after an edit by hand.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sconce_model::Result;
-use sconce_model::ids::{SessionId, TicketKey};
+use sconce_model::ids::{NoteId, SessionId, TicketKey};
+use sconce_model::note::Note;
 use sconce_model::session::{Session, SessionAgents};
 use sconce_model::ticket::Ticket;
 use serde::de::DeserializeOwned;
@@ -29,6 +30,20 @@ fn set<K: Ord + Clone, V: PartialEq>(map: &mut BTreeMap<K, V>, key: &K, value: O
         None => map.remove(key),
     };
     old.as_ref() != map.get(key)
+}
+
+fn set_note(notes: &mut Vec<(NoteId, Note)>, id: &NoteId, note: Option<Note>) -> bool {
+    match (notes.binary_search_by_key(&id, |(id, _)| id), note) {
+        (Ok(place), Some(note)) => return replace(&mut notes[place].1, note),
+        (Ok(place), None) => drop(notes.remove(place)),
+        (Err(place), Some(note)) => {
+            // A vector would begin with room for four, and most tickets have fewer.
+            notes.reserve_exact(usize::from(notes.len() < 4));
+            notes.insert(place, (id.clone(), note));
+        }
+        (Err(_), None) => return false,
+    }
+    true
 }
 
 impl Index {
@@ -58,18 +73,24 @@ impl Index {
             Key::Ticket(key) => self.set_ticket(key, decode(text, cause)),
             Key::Session(id) => self.set_session(id, decode(text, cause)),
             Key::Agents(id) => {
-                let agents: SessionAgents = decode(text, cause).unwrap_or_default();
+                let agents: Box<SessionAgents> = decode(text, cause).unwrap_or_default();
                 self.sessions.get_mut(id).is_some_and(|chat| {
                     let old = std::mem::replace(&mut chat.agents, agents.into());
                     old.get().is_some() && old != chat.agents
                 })
             }
             Key::Note(scope, id) => {
-                set(self.notes.entry(scope.clone()).or_default(), id, decode(text, cause))
+                set_note(self.notes.entry(scope.clone()).or_default(), id, decode(text, cause))
             }
         };
         let may_differ = problem.is_some() || !self.problems.is_empty();
-        (may_differ && set(&mut self.problems, &key.path(&self.root), problem)) || changed
+        (may_differ && self.set_problem(key.path(&self.root), problem)) || changed
+    }
+
+    pub(crate) fn set_problem(&mut self, path: PathBuf, cause: Option<String>) -> bool {
+        let changed = set(&mut self.problems, &path, cause);
+        self.problems_revision += u64::from(changed);
+        changed
     }
 
     fn set_ticket(&mut self, key: &TicketKey, ticket: Option<Box<Ticket>>) -> bool {
@@ -160,8 +181,11 @@ impl Index {
 
     /// Takes in an index that holds only chats and their notes.
     pub(crate) fn absorb(&mut self, chats: Self) {
-        self.sessions.reserve(chats.sessions.len());
-        chats.sessions.into_iter().for_each(|(id, chat)| self.add_chat(&id, chat));
+        (self.sessions, self.flagged, self.rosters) = (chats.sessions, chats.flagged, chats.rosters);
+        // That index knew no ticket, so it took every chat for untracked.
+        self.rosters.values_mut().for_each(|roster| roster.untracked.clear());
+        chats.sessions_by_activity.iter().for_each(|(_, id)| self.sort_into_roster(id));
+        self.sessions_by_activity = chats.sessions_by_activity;
         self.notes.extend(chats.notes);
         self.problems.extend(chats.problems);
     }

@@ -51,3 +51,28 @@ pub fn copy_link(link: &Path, copy: &Path) -> io::Result<()> {
 pub fn watch_budget() -> usize {
     512
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_held_file_is_kept_whole_and_replaced_once_it_is_let_go() {
+        let folder = tempfile::tempdir().unwrap();
+        let (staged, path) = (folder.path().join("new"), folder.path().join("old"));
+        fs::write(&staged, "new").and_then(|()| fs::write(&path, "old")).unwrap();
+        const OTHERS_MAY_READ: u32 = 1;
+        let held = File::options().read(true).share_mode(OTHERS_MAY_READ).open(&path).unwrap();
+        assert!(replace(&staged, &path).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+
+        std::thread::scope(|scope| {
+            let replacing = scope.spawn(|| replace(&staged, &path));
+            drop(held);
+            replacing.join().unwrap().unwrap();
+        });
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    }
+}

@@ -1,0 +1,73 @@
+//! Imports run only downward. ESLint checks the same within the UI.
+
+use serde_json::Value;
+
+use crate::process::{Result, metadata};
+
+/// Each crate of the product, and the ones that it may import. The engine is the only way to the three under it.
+const LAYERS: [(&str, &[&str]); 8] = [
+    ("sconce-desktop", &["sconce-gateway", "sconce-engine", "sconce-model"]),
+    ("sconce", &["sconce-gateway", "sconce-engine", "sconce-model"]),
+    ("sconce-gateway", &["sconce-engine", "sconce-model"]),
+    ("sconce-engine", &["sconce-agents", "sconce-import", "sconce-store", "sconce-model"]),
+    ("sconce-agents", &["sconce-model"]),
+    ("sconce-import", &["sconce-model"]),
+    ("sconce-store", &["sconce-model"]),
+    ("sconce-model", &[]),
+];
+const SHELL: &str = "sconce-desktop";
+const NOT_SHIPPED: [&str; 4] = ["sconce-bench", "sconce-engine-tests", "sconce-testkit", "xtask"];
+
+pub fn check() -> Result {
+    let metadata = metadata(&["--no-deps"])?;
+    let packages = metadata["packages"].as_array().ok_or("cargo metadata listed no packages.")?;
+    let faults: Vec<_> = packages.iter().flat_map(faults_of).collect();
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
+}
+
+fn faults_of(package: &Value) -> Vec<String> {
+    let name = package["name"].as_str().unwrap_or_default();
+    if NOT_SHIPPED.contains(&name) {
+        return Vec::new();
+    }
+    let Some((_, allowed)) = LAYERS.iter().find(|(layer, _)| *layer == name) else {
+        return vec![format!("{name} has no layer. Give it one in xtask/src/layers.rs.")];
+    };
+    let fault = |dependency: &Value| {
+        let imported = dependency["name"].as_str()?;
+        let is_forbidden = if dependency["path"].is_string() {
+            !(allowed.contains(&imported) || (dependency["kind"] == "dev" && NOT_SHIPPED.contains(&imported)))
+        } else {
+            imported.starts_with("tauri") && name != SHELL
+        };
+        is_forbidden.then(|| format!("{name} may not import {imported}. See docs/architecture.md."))
+    };
+    package["dependencies"].as_array().into_iter().flatten().filter_map(fault).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_downward_imports_pass() {
+        let own = |name: &str, kind: Option<&str>| json!({ "name": name, "path": "/crate", "kind": kind });
+        for (name, dependency, faults) in [
+            ("sconce-engine", own("sconce-store", None), 0),
+            ("sconce-store", own("sconce-engine", None), 1),
+            ("sconce-store", own("sconce-engine", Some("dev")), 1),
+            ("sconce-agents", own("sconce-store", None), 1),
+            ("sconce-gateway", own("sconce-store", None), 1),
+            ("sconce-agents", own("sconce-testkit", Some("dev")), 0),
+            ("sconce-agents", own("sconce-testkit", None), 1),
+            ("sconce-desktop", json!({ "name": "tauri" }), 0),
+            ("sconce", json!({ "name": "tauri-plugin-opener" }), 1),
+            ("sconce-new", json!({ "name": "serde" }), 1),
+        ] {
+            let found = faults_of(&json!({ "name": name, "dependencies": [&dependency] }));
+            assert_eq!(found.len(), faults, "{name} with {dependency}");
+        }
+    }
+}
