@@ -44,7 +44,7 @@ export class App extends Page {
     }
     this.model = await startScriptedModel({ script: options.script, pace: options.pace });
     this.#configure(options);
-    await this.screen.start(this.home);
+    await this.screen.start(this.home, options.filmed && this.root);
     await this.bus.start(this.root);
     if (options.trayHost) await this.tray.startHost();
     await options.before?.(this);
@@ -61,8 +61,9 @@ export class App extends Page {
     this.#environment = isolatedEnvironment(this.root, this.#options.clis, this.model.url);
   }
 
-  #spawn(args, env) {
-    return new Program(BINARY, ['--home', this.dataDir, ...args], {
+  /** What a program needs to run on this desktop. */
+  get environment() {
+    return {
       ...this.#environment,
       DISPLAY: this.screen.display,
       DBUS_SESSION_BUS_ADDRESS: this.bus.address,
@@ -72,8 +73,11 @@ export class App extends Page {
       GSETTINGS_BACKEND: 'memory',
       ...(process.env.SCONCE_UI_DIR && { SCONCE_UI_DIR: resolve(process.env.SCONCE_UI_DIR) }),
       ...this.#options.env,
-      ...env,
-    });
+    };
+  }
+
+  #spawn(args, env) {
+    return new Program(BINARY, ['--home', this.dataDir, ...args], { ...this.environment, ...env });
   }
 
   /** Opens the app. `changes` replace `clis` and `env` from now on; `args` count for this start only. */

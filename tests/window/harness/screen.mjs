@@ -9,10 +9,12 @@ export class Screen {
   #programs = [];
   #env;
 
-  async start(home) {
+  /** With `pixelFolder`, the pixels can be read from its file `Xvfb_screen0`. */
+  async start(home, pixelFolder) {
+    const shared = pixelFolder ? ['-fbdir', pixelFolder] : [];
     const server = this.#launch(
       'Xvfb',
-      ['-displayfd', '1', '-screen', '0', '1600x1000x24', '-noreset'],
+      ['-displayfd', '1', '-screen', '0', '1600x1000x24', '-noreset', ...shared],
       {
         PATH: process.env.PATH,
       },
@@ -87,6 +89,14 @@ export class Screen {
     const lines = await this.xdotool('getwindowgeometry', '--shell', await this.window(title));
     const value = (name) => Number(new RegExp(`^${name}=(.*)$`, 'm').exec(lines)[1]);
     return { x: value('X'), y: value('Y'), width: value('WIDTH'), height: value('HEIGHT') };
+  }
+
+  /** The window's corner inside its frame, which `geometry` misplaces by the frame's size. */
+  async origin(title) {
+    const corner = ['mousemove', '--window', await this.window(title), 0, 0];
+    const place = await this.xdotool(...corner, 'getmouselocation', 'mousemove', 1599, 999);
+    const [x, y] = place.match(/\d+/g).map(Number);
+    return { x, y };
   }
 
   /** Presses the first or last of a native message box's buttons. */

@@ -1,0 +1,120 @@
+// From starting the program to pixels on the display, for Sconce and for an empty Tauri window.
+// Nothing drives or inspects the page meanwhile.
+import assert from 'node:assert/strict';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BUILD_DIR, descendantsOf, launch, WINDOW_TITLE } from '../window/harness/index.mjs';
+import { Program } from '../window/harness/processes.mjs';
+import { PATIENCE } from '../window/harness/wait.mjs';
+import { RARE_WORD } from './board.mjs';
+import * as m from './measure.mjs';
+import { atMost, row } from './report.mjs';
+import { serving } from './serve.mjs';
+
+const LAUNCHES = 5;
+const STILL_FOR = 1500;
+const ROW_STEP = 8;
+const ROWS = 60;
+
+/** Parts of the window, `[left, top, right, bottom]`. */
+const HEADING = [0, 10, 300, 70];
+const SIDEBAR = [0, 35, 230, 200];
+/** The start of the first two columns' titles: the ages beside them may tick. */
+const CARDS = [250, 150, 700, 330];
+
+/** Some rows of Xvfb's screen, which it keeps as an XWD file. */
+function look(file) {
+  const header = Buffer.alloc(100);
+  readSync(file, header, 0, header.length, 0);
+  const [stride, start] = [
+    header.readUInt32BE(48),
+    header.readUInt32BE(0) + 12 * header.readUInt32BE(76),
+  ];
+  const pixels = Buffer.allocUnsafe(ROWS * stride);
+  for (let line = 0; line < ROWS; line++)
+    readSync(file, pixels, line * stride, stride, start + line * ROW_STEP * stride);
+  return pixels;
+}
+
+function crop(pixels, origin, [left, top, right, bottom]) {
+  const [stride, lines] = [pixels.length / ROWS, []];
+  for (let y = Math.ceil((origin.y + top) / ROW_STEP); y * ROW_STEP < origin.y + bottom; y++)
+    lines.push(pixels.subarray(...[left, right].map((x) => y * stride + 4 * (origin.x + x))));
+  return Buffer.concat(lines);
+}
+
+const colours = (pixels) =>
+  new Set(Array.from({ length: pixels.length / 4 }, (_, at) => pixels.readUInt32LE(4 * at))).size;
+
+/** Gives when each area first looked as it does in the end, and the memory of the process tree. */
+async function film(app, title, areas, start) {
+  const file = openSync(join(app.root, 'Xvfb_screen0'));
+  const began = performance.now();
+  const program = start();
+  const now = () => performance.now() - began;
+  try {
+    const frames = [{ at: 0, pixels: look(file) }];
+    const isOver = () =>
+      now() > frames.at(-1).at + STILL_FOR &&
+      (frames.at(-1).colours ??= colours(frames.at(-1).pixels)) > 30;
+    while (!isOver()) {
+      assert.ok(!program.ending && now() < PATIENCE, `${title} did not settle.\n${program.stderr}`);
+      await sleep(10);
+      const pixels = look(file);
+      if (!pixels.equals(frames.at(-1).pixels)) frames.push({ at: now(), pixels });
+    }
+    await m.comesToRest(program.pid);
+    const tree = [program, ...descendantsOf(program.pid)];
+    const shares = tree.map(({ pid }) => m.procValue(pid, 'smaps_rollup', 'Pss'));
+    const origin = await app.screen.origin(title);
+    const times = areas.map((area) => {
+      const last = crop(frames.at(-1).pixels, origin, area);
+      assert.ok(colours(last) > 20, `${title} shows no text at ${area}.`);
+      return frames.find(({ pixels }) => crop(pixels, origin, area).equals(last)).at;
+    });
+    return [m.megabytes(shares.reduce((sum, share) => sum + share)), ...times];
+  } finally {
+    closeSync(file);
+    await program.stop();
+    await app.screen.gone(title);
+  }
+}
+
+export async function measure(box, board) {
+  await serving(box, board, () => box.text('search', RARE_WORD));
+  const app = await launch({ dataDir: box.dataDir, start: false, filmed: true });
+  try {
+    const empty = () => new Program(join(BUILD_DIR, 'examples/empty_window'), [], app.environment);
+    const sconce = () => app.startAnother([`sconce://project/${board.project}`]);
+    const pairs = await m.repeat(1 + LAUNCHES, async () => [
+      ...(await film(app, 'Empty', [HEADING], empty)),
+      ...(await film(app, WINDOW_TITLE, [SIDEBAR, CARDS], sconce)),
+    ]);
+    // The first pair fills the caches of fonts and shaders.
+    const typical = (figure) => m.median(pairs.slice(1).map(figure));
+    return {
+      scan: m.floor('scan', box.dataDir),
+      emptyMemory: typical((pair) => pair[0]),
+      empty: typical((pair) => pair[1]),
+      memory: typical((pair) => pair[2]),
+      usable: typical((pair) => pair[3]),
+      cards: typical((pair) => pair[4] - pair[3]),
+    };
+  } finally {
+    await app.dispose();
+  }
+}
+
+export const rows = [
+  row('SCAN', 'scan', 'ms'),
+  row('An empty Tauri window', 'empty', 'ms'),
+  row('Launch to a usable window', 'usable', 'ms', (time, { empty }) =>
+    atMost(time / empty, 1.4, '× the empty one'),
+  ),
+  row('Cards after that', 'cards', 'ms', (time, { scan }) => atMost(time / scan, 1, '× SCAN')),
+  row('The empty window’s memory', 'emptyMemory', 'MB'),
+  row('The window’s memory', 'memory', 'MB', (memory, { emptyMemory }) =>
+    atMost(memory / emptyMemory, 1.4, '× the empty one'),
+  ),
+];

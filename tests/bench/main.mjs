@@ -1,0 +1,41 @@
+// node main.mjs [PART…] [SIZE…]. `cargo xtask bench` builds what this runs; see docs/performance.md.
+import { cpus, loadavg, release, totalmem } from 'node:os';
+import { sandbox } from '../outside/harness.mjs';
+import * as backlog from './backlog.mjs';
+import { fill } from './board.mjs';
+import * as launch from './launch.mjs';
+import { report } from './report.mjs';
+import * as serve from './serve.mjs';
+import * as window from './window.mjs';
+
+const PARTS = { serve, backlog, launch, window };
+
+const asked = process.argv.slice(2);
+const or = (chosen, usual) => (chosen.length > 0 ? chosen : usual);
+const names = or(
+  Object.keys(PARTS).filter((name) => asked.includes(name)),
+  Object.keys(PARTS),
+);
+const sizes = or(asked.map(Number).filter(Boolean), [100, 1000, 10_000]).sort((a, b) => a - b);
+
+const memory = Math.round(totalmem() / 2 ** 30);
+console.log(`${cpus().length} × ${cpus()[0].model}, ${memory} GiB, Linux ${release()}`);
+console.log(`Load before the run: ${loadavg()[0]}`);
+
+const runs = Object.fromEntries(names.map((name) => [name, []]));
+for (const size of sizes) {
+  let cleanUp;
+  const box = await sandbox({ after: (work) => (cleanUp = work) });
+  try {
+    const board = await fill(box, size);
+    for (const name of names) {
+      console.error(`Measuring ${name} at ${size} tickets`);
+      runs[name].push({ size, ...(await PARTS[name].measure(box, board)) });
+    }
+  } finally {
+    await cleanUp();
+  }
+}
+
+const missed = names.flatMap((name) => report(name, PARTS[name].rows, runs[name]));
+console.log(missed.length > 0 ? `\nMissed: ${missed.join('; ')}.` : '\nEvery target is met.');

@@ -1,0 +1,126 @@
+// The page's size and its longest stall, on the board and in a chat of 5,000 turns.
+import assert from 'node:assert/strict';
+import { transcriptOf } from '../window/chat-support.mjs';
+import { launch, waitFor, watched, WINDOW_TITLE } from '../window/harness/index.mjs';
+import { RARE_WORD, turns } from './board.mjs';
+import * as m from './measure.mjs';
+import { atMost, row, under } from './report.mjs';
+import { serving } from './serve.mjs';
+import { Writer } from './words.mjs';
+
+const [WHEEL_UP, WHEEL_DOWN] = [4, 5];
+const LAST_WORDS = 'That is all.';
+
+/** Runs in the page. WebKit reports no long tasks, so a stall is the gap between two timer ticks. */
+function startTicking() {
+  const seen = (window.bench = { stall: 0, elements: 0, nodes: 0 });
+  let [last, ticks] = [performance.now(), 0];
+  seen.timer = setInterval(() => {
+    seen.stall = Math.max(seen.stall, performance.now() - last);
+    if (ticks++ % 10 === 0) {
+      let nodes = 0;
+      for (const walker = document.createTreeWalker(document); walker.nextNode();) nodes++;
+      seen.nodes = Math.max(seen.nodes, nodes);
+      seen.elements = Math.max(seen.elements, document.getElementsByTagName('*').length);
+    }
+    last = performance.now();
+  }, 5);
+}
+
+/** `act` must not use the harness's locators, whose searches would be the longest stalls. */
+async function during(app, act) {
+  await app.evaluate(startTicking);
+  await act();
+  return app.evaluate(async () => {
+    await new Promise((done) => setTimeout(done, 500));
+    clearInterval(window.bench.timer);
+    return window.bench;
+  });
+}
+
+async function scrolling(app, over, button) {
+  await app.input.move(await over.point({ force: true }));
+  return during(app, () => app.screen.xdotool('click', '--repeat', 200, '--delay', 16, button));
+}
+
+async function onTheBoard(app, { project }) {
+  await app.go(`#/project/${project}`);
+  const [open, waiting] = ['Open', 'Waiting'].map((label) => app.role('region', label));
+  const card = open.css('button.title').nth(0);
+  await card.visible();
+  await m.comesToRest(app.process.pid);
+
+  const count = () => waiting.css('header > .count').innerText();
+  const before = await count();
+  await app.input.move(await card.point());
+  const steps = Array.from({ length: 56 }, () => ['mousemove_relative', 10, 3, 'sleep', 0.016]);
+  const drag = await during(app, () =>
+    app.screen.xdotool('mousedown', 1, ...steps.flat(), 'mouseup', 1),
+  );
+  await waitFor('the card to arrive', async () => (await count()) !== before);
+
+  const first = await card.innerText();
+  const scroll = await scrolling(app, open, WHEEL_DOWN);
+  assert.notEqual(await card.innerText(), first, 'The column did not scroll.');
+  return [scroll, drag];
+}
+
+async function inTheChat(app, chat) {
+  await app.go(`#/session/${chat}`);
+  const view = transcriptOf(app);
+  const last = view.css('article').nth(-1);
+  await last.visible();
+
+  const stream = await during(app, async () => {
+    await app.invoke('chat_send', { id: chat, text: 'Go on' });
+    const hasEnded = (words) => document.querySelector('[role=log]').textContent.includes(words);
+    await waitFor('the reply to end', () => app.evaluate(hasEnded, LAST_WORDS));
+  });
+  const height = () => view.evaluate((element) => element.scrollHeight);
+  const before = await height();
+  const scroll = await scrolling(app, view, WHEEL_UP);
+  assert.ok((await height()) > before, 'No earlier turns were loaded.');
+  return [scroll, stream];
+}
+
+export async function measure(box, board) {
+  const [writer, chat] = [new Writer(), board.tickets[0].sessions[0]];
+  const log = turns(writer, 5000, new Date().toISOString());
+  box.write(`agents/sessions/${chat}/conversation.jsonl`, log);
+  await serving(box, board, () => box.text('search', RARE_WORD));
+
+  const reply = [...Array.from({ length: 8 }, () => `${writer.reply()}\n\n`), LAST_WORDS];
+  const script = [{ when: null, steps: reply.map((part) => `TEXT ${part}`) }];
+  const app = await launch({ dataDir: box.dataDir, clis: ['claude'], script, pace: 20 });
+  const figures = {};
+  try {
+    await watched(app, 'bench', async () => {
+      await app.resize(1440, 900);
+      await app.screen.focus(WINDOW_TITLE);
+      const places = { board: await onTheBoard(app, board), chat: await inTheChat(app, chat) };
+      for (const [place, [scroll, other]] of Object.entries(places)) {
+        figures[`${place}Scroll`] = Math.round(scroll.stall);
+        figures[`${place}Other`] = Math.round(other.stall);
+        figures[`${place}Elements`] = Math.max(scroll.elements, other.elements);
+        figures[`${place}Nodes`] = Math.max(scroll.nodes, other.nodes);
+      }
+    });
+  } finally {
+    await app.dispose();
+  }
+  return figures;
+}
+
+const small = (nodes) => under(nodes, 3000, 'nodes');
+const smooth = (stall) => atMost(stall, 100, 'ms');
+
+export const rows = [
+  row('Board: nodes, with text and comments', 'boardNodes', '', small),
+  row('Board: elements', 'boardElements', '', small),
+  row('Board: stall, scrolling', 'boardScroll', 'ms', smooth),
+  row('Board: stall, dragging', 'boardOther', 'ms', smooth),
+  row('Chat: nodes, with text and comments', 'chatNodes', '', small),
+  row('Chat: elements', 'chatElements', '', small),
+  row('Chat: stall, scrolling', 'chatScroll', 'ms', smooth),
+  row('Chat: stall, streaming', 'chatOther', 'ms', smooth),
+];
