@@ -1,7 +1,7 @@
 <script lang="ts">
   import Ellipsis from '@lucide/svelte/icons/ellipsis';
   import { DropdownMenu } from 'bits-ui';
-  import type { Snippet } from 'svelte';
+  import { tick, type Snippet } from 'svelte';
   import IconButton from './IconButton.svelte';
   import { menuPanel } from './menu';
   import MenuItems from './MenuItems.svelte';
@@ -18,27 +18,54 @@
   }
 
   let { items, label, size, align, open = $bindable(false), trigger }: Props = $props();
+  // Each row of a list has a menu that costs more than the row, so a plain button stands in until it is reached.
+  let isReached = $state(false);
+  let button = $state<HTMLElement | null>(null);
+
+  $effect.pre(() => {
+    if (open) isReached = true;
+  });
+
+  async function passFocusOn() {
+    isReached = true;
+    await tick();
+    button?.focus();
+  }
 </script>
 
-<DropdownMenu.Root bind:open>
-  <DropdownMenu.Trigger>
-    {#snippet child({ props })}
-      {#if trigger}{@render trigger(props)}{:else}<IconButton
-          {...props}
-          icon={Ellipsis}
-          {label}
-          {size}
-        />{/if}
-    {/snippet}
-  </DropdownMenu.Trigger>
-  <DropdownMenu.Portal>
-    <DropdownMenu.Content
-      {...menuPanel}
-      aria-label={label}
-      align={align ?? (trigger ? 'start' : 'end')}
-      sideOffset={4}
-    >
-      <MenuItems {items} />
-    </DropdownMenu.Content>
-  </DropdownMenu.Portal>
-</DropdownMenu.Root>
+{#if !trigger && !isReached}
+  <IconButton
+    icon={Ellipsis}
+    {label}
+    {size}
+    aria-haspopup="menu"
+    aria-expanded="false"
+    onpointermove={(event) => (isReached = event.pointerType === 'mouse')}
+    onpointerdown={(event) => (open = event.pointerType === 'mouse' && event.button === 0)}
+    onfocus={passFocusOn}
+    onclick={() => (open = true)}
+  />
+{:else}
+  <DropdownMenu.Root bind:open>
+    <DropdownMenu.Trigger bind:ref={button}>
+      {#snippet child({ props })}
+        {#if trigger}{@render trigger(props)}{:else}<IconButton
+            {...props}
+            icon={Ellipsis}
+            {label}
+            {size}
+          />{/if}
+      {/snippet}
+    </DropdownMenu.Trigger>
+    <DropdownMenu.Portal>
+      <DropdownMenu.Content
+        {...menuPanel}
+        aria-label={label}
+        align={align ?? (trigger ? 'start' : 'end')}
+        sideOffset={4}
+      >
+        <MenuItems {items} />
+      </DropdownMenu.Content>
+    </DropdownMenu.Portal>
+  </DropdownMenu.Root>
+{/if}
