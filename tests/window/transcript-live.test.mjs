@@ -65,9 +65,9 @@ test('a chat is exported, and goes on in a fresh chat once it has a ticket', asy
   const id = await openNewChat(app, { text: 'TEXT Worth keeping.', project });
   await app.role('button', 'Copy reply').visible();
   await app.role('button', 'Chat actions').click();
-  await app.role('menuitem', 'Export as markdown…').visible();
+  await app.role('menuitem', 'Export as Markdown…').visible();
   assert.equal(await app.role('menuitem', 'Continue in a fresh chat').count(), 0);
-  await app.role('menuitem', 'Export as markdown…').click();
+  await app.role('menuitem', 'Export as Markdown…').click();
   const file = join(app.folder('Exports'), 'kept.md');
   await app.screen.saveFile(file);
   await app.text('Chat exported').visible();

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { Button } from '../components';
+  import { scrollable } from '../lib/scrollable';
 
   interface Props {
     /** What changed, to begin a sentence: "This note". */
@@ -16,7 +17,7 @@
 {#snippet version(caption: string, text: string, action: string, choose: () => unknown)}
   <div class="version">
     <h4 class="eyebrow">{caption}</h4>
-    <p class={['surface', { muted: !text }]}>{text || 'Empty'}</p>
+    <p class={['surface', { muted: !text }]} {@attach scrollable}>{text || 'Empty'}</p>
     <Button size="sm" onclick={() => choose()}>{action}</Button>
   </div>
 {/snippet}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { highlighted } from '../lib/highlight.svelte';
+  import { scrollable } from '../lib/scrollable';
   import CopyButton from './CopyButton.svelte';
 
   // Colouring runs on the main thread, and again for each delta. What lies beyond stays plain.
@@ -33,7 +34,9 @@
     {@render body()}
   {:else}
     <!-- eslint-disable-next-line svelte/no-at-html-tags -- the highlighter escapes the code -->
-    <pre>{#if html}{@html html}{code.slice(start.length)}{:else}{code}{/if}</pre>
+    <pre {@attach scrollable}>{#if html}{@html html}{code.slice(
+          start.length,
+        )}{:else}{code}{/if}</pre>
   {/if}
 </figure>
 

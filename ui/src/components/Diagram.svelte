@@ -2,6 +2,7 @@
   import Code from '@lucide/svelte/icons/code';
   import { isDark } from '../lib/dark';
   import { drawDiagram, type Drawing } from '../lib/diagram';
+  import { scrollable } from '../lib/scrollable';
   import CodeBlock from './CodeBlock.svelte';
   import IconButton from './IconButton.svelte';
 
@@ -21,7 +22,7 @@
 
 {#snippet image()}
   {#if picture}
-    <div class="picture">
+    <div class="picture" {@attach scrollable}>
       <img
         src={picture.url}
         alt="Diagram"

@@ -3,6 +3,7 @@
   import { Dialog } from 'bits-ui';
   import type { Snippet } from 'svelte';
   import { isComposing } from '../lib/keys';
+  import { scrollable } from '../lib/scrollable';
   import Button from './Button.svelte';
   import { leaveField } from './field';
 
@@ -61,7 +62,7 @@
                   {description}
                 </Dialog.Description>{/if}
             </header>
-            {#if children}<div class="body">{@render children()}</div>{/if}
+            {#if children}<div class="body" {@attach scrollable}>{@render children()}</div>{/if}
             {#if footer}<footer>{@render footer()}</footer>{/if}
           </form>
           <!-- Last in the order, so that the first field or button takes the focus. -->

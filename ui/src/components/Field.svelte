@@ -42,6 +42,7 @@
   }
   label {
     font-weight: 500;
+    overflow-wrap: anywhere;
   }
   .required::after {
     content: ' *';

@@ -13,6 +13,7 @@
     white-space: nowrap;
   }
   .boxed {
+    --muted: var(--muted-strong);
     padding: 1px 5px;
     border: 1px solid var(--line);
     border-radius: 4px;

@@ -41,4 +41,9 @@
     gap: 8px;
     width: 340px;
   }
+  /* And clear of a tall dialog's. */
+  :global(body:has(> .dialog)) section {
+    top: 12px;
+    bottom: auto;
+  }
 </style>

@@ -32,6 +32,8 @@
   }
   header div {
     flex: 1;
+    min-width: 0;
+    overflow-wrap: anywhere;
   }
   h2 {
     font-size: var(--text-lg);

@@ -1,5 +1,13 @@
 import DOMPurify from 'dompurify';
-import { Lexer, Marked, type MarkedToken, type Token, type Tokens, type TokensList } from 'marked';
+import {
+  Lexer,
+  Marked,
+  Renderer,
+  type MarkedToken,
+  type Token,
+  type Tokens,
+  type TokensList,
+} from 'marked';
 import { isExternalLink, webHost } from './links';
 
 export type MarkdownBlock =
@@ -17,6 +25,12 @@ const marked = new Marked({
   // With no HTML tokens, tags are escaped like any other text.
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
+    checkbox: ({ checked }) =>
+      `<input type="checkbox" aria-label="Done" disabled${checked ? ' checked' : ''}> `,
+    // A wide one scrolls, which the keyboard can do only once it has the focus.
+    table(token) {
+      return Renderer.prototype.table.call(this, token).replace('<table', '<table tabindex="0"');
+    },
     link({ href, tokens }) {
       const label = this.parser.parseInline(tokens);
       if (!isExternalLink(href)) return label;
@@ -73,7 +87,7 @@ const ALLOWED = {
     'a br button code del em h1 h2 h3 h4 h5 h6 hr input p span strong table tbody td th thead tr'.split(
       ' ',
     ),
-  ALLOWED_ATTR: ['align', 'checked', 'disabled', 'href', 'title', 'type', 'value'],
+  ALLOWED_ATTR: ['align', 'checked', 'disabled', 'href', 'tabindex', 'title', 'type', 'value'],
   ALLOW_DATA_ATTR: false,
 };
 

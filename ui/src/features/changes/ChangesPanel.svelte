@@ -95,7 +95,9 @@
       {/snippet}
     </Loaded>
   </div>
-  <GatheredComments chat={id} {comments} {onsent} />
+  {#if total > 0 || comments.written.length > 0}
+    <GatheredComments chat={id} {comments} {onsent} />
+  {/if}
 </aside>
 
 <style>

@@ -51,10 +51,13 @@
 <Loaded from={channels}>
   {#snippet children(all)}
     <header>
-      <p class="muted">
-        A message in a channel runs an agent on this machine, so each channel admits only the people
-        that you let in. Channels work while Sconce is running.
-      </p>
+      <div>
+        <h2>Channels</h2>
+        <p class="muted">
+          A message runs an agent on this machine, so each channel admits only the people that you
+          let in. Channels work while Sconce is running.
+        </p>
+      </div>
       <Menu label="Add channel" align="end" items={kinds}>
         {#snippet trigger(props)}<Button {...props} icon={Plus}>Add channel</Button>{/snippet}
       </Menu>
@@ -74,10 +77,13 @@
 <style>
   header {
     display: flex;
-    align-items: center;
-    gap: 24px;
+    align-items: flex-end;
+    gap: 8px;
   }
-  header p {
+  header div {
     flex: 1;
+  }
+  h2 {
+    font-size: var(--text-lg);
   }
 </style>

@@ -33,7 +33,7 @@
   <Button size="sm" disabled={busy} title="As a new person" onclick={() => admit(null)}>
     Admit
   </Button>
-  <Menu label="Admit as" align="end" items={choices}>
+  <Menu label="Admit as" items={choices}>
     {#snippet trigger(props)}
       <Button {...props} size="sm" iconEnd={ChevronDown} disabled={busy}>Admit as</Button>
     {/snippet}

@@ -11,9 +11,10 @@
   import { attempt } from '../../app/attempt';
   import { offerActions } from '../../app/page-actions.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
+  import ProjectCrumb from '../../app/ProjectCrumb.svelte';
   import { hrefOf, router, type Route } from '../../app/router.svelte';
   import { commands, type ChatView, type TerminalCommand } from '../../bindings';
-  import { Badge, IconButton, InlineEdit, Menu, type MenuItem } from '../../components';
+  import { Badge, Button, IconButton, InlineEdit, Menu, type MenuItem } from '../../components';
   import UsageFigure from '../usage/UsageFigure.svelte';
   import { isUnderWay, originName } from './activity';
   import { ChatMenu } from './chat-menu.svelte';
@@ -34,6 +35,12 @@
   let menuOpen = $state(false);
   let resume = $state.raw<TerminalCommand>();
 
+  const changesToggle = $derived({
+    icon: FileDiff,
+    'aria-expanded': changesOpen,
+    'aria-controls': 'changes',
+    onclick: onToggleChanges,
+  });
   const project = $derived(chat.project_row);
   const jump: Route | undefined = $derived(
     project?.tickets_enabled
@@ -56,7 +63,7 @@
       icon: SquareTerminal,
       onSelect: () => attempt(async () => (resume = await handToTerminal(chat))),
     },
-    { label: 'Export as markdown…', icon: Download, onSelect: () => exportChat(chat) },
+    { label: 'Export as Markdown…', icon: Download, onSelect: () => exportChat(chat) },
     chat.has_process && {
       label: 'End the agent’s process',
       icon: Power,
@@ -90,15 +97,7 @@
 </script>
 
 <PageHeader>
-  {#if project}
-    <a class="project muted truncate" href={hrefOf({ page: 'project', id: project.id })}>
-      {project.icon}
-      {project.name}
-    </a>
-  {:else}
-    <span class="project muted truncate">No project</span>
-  {/if}
-  <span class="muted" aria-hidden="true">/</span>
+  <ProjectCrumb {project} />
   <div class={['name', { renaming: menu.renaming }]} role="heading" aria-level="1">
     <InlineEdit
       value={chat.title}
@@ -116,12 +115,11 @@
   {#snippet actions()}
     <span class="provider ui-hint truncate">{chat.provider}</span>
     <UsageFigure usage={chat.usage} brief={narrow.current} />
-    <IconButton
-      icon={FileDiff}
-      label="Changes"
-      aria-expanded={changesOpen}
-      onclick={onToggleChanges}
-    />
+    {#if narrow.current}
+      <IconButton {...changesToggle} label="Changes" />
+    {:else}
+      <Button {...changesToggle}>Changes</Button>
+    {/if}
     <IconButton
       icon={PanelRight}
       label={chat.ticket ? 'Ticket and notes' : 'Notes'}
@@ -134,13 +132,6 @@
 {#if resume}<TerminalDialog {resume} onclose={() => (resume = undefined)} />{/if}
 
 <style>
-  .project {
-    flex: none;
-    max-width: 30%;
-  }
-  a.project:hover {
-    color: var(--text);
-  }
   .name {
     position: relative;
     min-width: 0;

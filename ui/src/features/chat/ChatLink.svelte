@@ -102,9 +102,11 @@
   }
   .chat-link:hover,
   .menuOpen {
+    --muted: var(--muted-strong);
     background: var(--hover);
   }
   .chat-link.current {
+    --muted: var(--muted-strong);
     background: var(--selected);
   }
   a {

@@ -1,6 +1,7 @@
 <script lang="ts" generics="Piece extends { text: string }">
   import type { Snippet } from 'svelte';
   import { VirtualList } from '../../components';
+  import { scrollable } from '../../lib/scrollable';
 
   const DRAWN_WHOLE = { lines: 200, characters: 40_000 };
 
@@ -25,7 +26,7 @@
     </VirtualList>
   </div>
 {:else}
-  <div class="code" role="group" aria-label={label}>
+  <div class="code" role="group" aria-label={label} {@attach scrollable}>
     {#each pieces as piece, place (place)}{@render draw(piece)}{/each}
   </div>
 {/if}

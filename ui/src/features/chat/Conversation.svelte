@@ -47,6 +47,11 @@
     changesOpen &&= roomy.current;
   }
 
+  function closeChanges() {
+    changesOpen = false;
+    document.querySelector<HTMLElement>('[aria-controls=changes]')?.focus();
+  }
+
   function showSent() {
     uncover();
     transcript?.toEnd();
@@ -77,8 +82,8 @@
     </div>
   </div>
   {#if changesOpen}
-    <div class={{ covering: !roomy.current }}>
-      <ChangesPanel {chat} onclose={() => (changesOpen = false)} onsent={showSent} />
+    <div id="changes" class={{ covering: !roomy.current }}>
+      <ChangesPanel {chat} onclose={closeChanges} onsent={showSent} />
     </div>
   {:else if railOpen}
     <div class={{ covering: !roomy.current }}><ChatRail {chat} {project} /></div>

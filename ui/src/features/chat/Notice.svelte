@@ -4,6 +4,7 @@
   import { Submission } from '../../app/submission.svelte';
   import { commands, type ChatView, type TurnView } from '../../bindings';
   import { Banner, Button, Menu } from '../../components';
+  import { scrollable } from '../../lib/scrollable';
   import { pickFolderAgain } from './chat-actions';
   import { textOf } from './stream';
 
@@ -65,7 +66,7 @@
 <article aria-label="Notice">
   {#if hasRemedy ? current : turn.is_error}
     <Banner tone={turn.notice === 'folder_untrusted' ? 'warn' : 'danger'}>
-      <p class="words">{textOf(turn)}</p>
+      <p class="words" {@attach scrollable}>{textOf(turn)}</p>
       {#if hasRemedy}<div class="remedies">{@render remedies()}</div>{/if}
       {#if submission.error}<p class="error-text">{submission.error.message}</p>{/if}
     </Banner>

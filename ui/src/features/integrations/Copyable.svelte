@@ -1,13 +1,14 @@
 <script lang="ts">
   import { CopyButton } from '../../components';
   import { useField } from '../../components/field';
+  import { scrollable } from '../../lib/scrollable';
 
   let { text, what }: { text: string; what: string } = $props();
   const field = useField();
 </script>
 
 <div>
-  <output class="mono" id={field().id}>{text}</output>
+  <output class="mono" id={field().id} {@attach scrollable}>{text}</output>
   <CopyButton {text} label="Copy {what}" />
 </div>
 

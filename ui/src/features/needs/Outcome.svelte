@@ -4,6 +4,7 @@
   import { Submission } from '../../app/submission.svelte';
   import { commands, type Attention, type ChatRow, type TicketKey } from '../../bindings';
   import { Button, Markdown, TextArea } from '../../components';
+  import { scrollable } from '../../lib/scrollable';
   import { plural } from '../../lib/text';
   import { Draft } from '../chat/composer/draft.svelte';
   import MoveTicket from './MoveTicket.svelte';
@@ -23,9 +24,9 @@
 </script>
 
 {#if failed}
-  <p class="words cause">{attention.text}</p>
+  <p class="words cause" {@attach scrollable}>{attention.text}</p>
 {:else if attention.text}
-  <div class="words"><Markdown text={attention.text} /></div>
+  <div class="words" {@attach scrollable}><Markdown text={attention.text} /></div>
 {/if}
 <div class="row">
   <div class="reply">

@@ -31,7 +31,7 @@
   </Field>
   {#if submission.otherError}<p class="error-text" role="alert">{submission.otherError}</p>{/if}
   {#snippet footer()}
-    <Button onclick={() => (open = false)}>Cancel</Button>
+    <Button variant="ghost" onclick={() => (open = false)}>Cancel</Button>
     <Button variant="primary" busy={submission.busy} onclick={save}>Save</Button>
   {/snippet}
 </Dialog>

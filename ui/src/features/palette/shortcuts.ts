@@ -18,6 +18,7 @@ export const SHORTCUTS: Record<string, [string, ...string[]][]> = {
     ['New project', KEYS.newProject],
     ['Settings', KEYS.settings],
     ['Back, forward', KEYS.back, KEYS.forward],
+    ['Switch between sidebar and page', 'F6'],
     ['Close a dialog, cancel a drag', 'Esc'],
     ['This list', '?'],
     ['Close window', 'Mod+W'],

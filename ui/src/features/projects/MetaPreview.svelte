@@ -3,6 +3,7 @@
   import { Live } from '../../app/live.svelte';
   import { commands, type ProjectId, type ProjectPatch } from '../../bindings';
   import { Loading, Section } from '../../components';
+  import { scrollable } from '../../lib/scrollable';
 
   let { id, patch }: { id: ProjectId | null; patch: ProjectPatch } = $props();
   const preview = new Live(() => commands.projectPreview(id, patch), about('chats'));
@@ -16,7 +17,7 @@
       The preview waits for valid input. {preview.error.message}
     </p>{/if}
   {#if preview.value}
-    <pre class={{ muted: preview.error }}>{preview.value}</pre>
+    <pre class={{ muted: preview.error }} {@attach scrollable}>{preview.value}</pre>
   {:else if !preview.error}
     <Loading />
   {/if}

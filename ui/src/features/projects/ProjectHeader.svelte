@@ -60,7 +60,7 @@
   .folder {
     display: flex;
     flex: 1 1 0;
-    min-width: 0;
+    min-width: 72px;
     overflow: hidden;
   }
   button {

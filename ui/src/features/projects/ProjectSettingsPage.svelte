@@ -2,7 +2,7 @@
   import FormPage from '../../app/FormPage.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
   import PageTabs from '../../app/PageTabs.svelte';
-  import { hrefOf } from '../../app/router.svelte';
+  import ProjectCrumb from '../../app/ProjectCrumb.svelte';
   import type { ProjectId } from '../../bindings';
   import TicketSettings from '../ticket-settings/TicketSettings.svelte';
   import WidgetSettings from '../widgets/settings/WidgetSettings.svelte';
@@ -19,11 +19,7 @@
 <WithProject {id}>
   {#snippet children(project)}
     <PageHeader>
-      <a class="muted truncate" href={hrefOf({ page: 'project', id })}>
-        {project.icon}
-        {project.name}
-      </a>
-      <span class="muted" aria-hidden="true">/</span>
+      <ProjectCrumb {project} />
       <h1>Settings</h1>
     </PageHeader>
     <PageTabs
@@ -41,9 +37,3 @@
     {/if}
   {/snippet}
 </WithProject>
-
-<style>
-  a:hover {
-    color: var(--text);
-  }
-</style>

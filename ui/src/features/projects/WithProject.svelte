@@ -26,7 +26,7 @@
     <EmptyState
       icon={FolderX}
       title="This project is not here"
-      description="It was deleted, or the link is for another data folder."
+      description="It was deleted, or the link is from another data folder."
     >
       <Button onclick={() => router.replace({ page: 'start' })}>Go to the start page</Button>
     </EmptyState>

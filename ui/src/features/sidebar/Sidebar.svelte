@@ -17,20 +17,15 @@
 </script>
 
 <nav aria-label="Sidebar">
-  <button type="button" class="entry" aria-label="New chat" onclick={() => navigation.newChat()}>
+  <button type="button" class="entry" onclick={() => navigation.newChat()}>
     <SquarePen size={15} />
     <span>New chat</span>
-    <Kbd keys={KEYS.newChat} plain />
+    <div aria-hidden="true"><Kbd keys={KEYS.newChat} plain /></div>
   </button>
-  <button
-    type="button"
-    class="entry"
-    aria-label="Search"
-    onclick={() => (navigation.overlay = 'palette')}
-  >
+  <button type="button" class="entry" onclick={() => (navigation.overlay = 'palette')}>
     <Search size={15} />
     <span>Search</span>
-    <Kbd keys={KEYS.palette} plain />
+    <div aria-hidden="true"><Kbd keys={KEYS.palette} plain /></div>
   </button>
   <a
     class="entry"
@@ -78,9 +73,11 @@
     border-radius: var(--radius-sm);
   }
   .entry:hover {
+    --muted: var(--muted-strong);
     background: var(--hover);
   }
   .entry[aria-current] {
+    --muted: var(--muted-strong);
     background: var(--selected);
     font-weight: 500;
   }

@@ -92,9 +92,11 @@
     border-radius: var(--radius-sm);
   }
   .row:hover {
+    --muted: var(--muted-strong);
     background: var(--hover);
   }
   .row.current {
+    --muted: var(--muted-strong);
     background: var(--selected);
     font-weight: 500;
   }

@@ -5,7 +5,8 @@
   import { Live } from '../../app/live.svelte';
   import { offerActions } from '../../app/page-actions.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
-  import { hrefOf, router } from '../../app/router.svelte';
+  import ProjectCrumb from '../../app/ProjectCrumb.svelte';
+  import { router } from '../../app/router.svelte';
   import { soughtOf } from '../../app/sought.svelte';
   import { commands, type ProjectView, type TicketId } from '../../bindings';
   import { Banner, Button, ErrorState, IconButton, Loading } from '../../components';
@@ -64,8 +65,7 @@
 </script>
 
 <PageHeader>
-  <a class="crumb muted truncate" href={hrefOf(board)}>{project.icon} {project.name}</a>
-  <span class="muted" aria-hidden="true">/</span>
+  <ProjectCrumb {project} />
   <strong class="truncate">{ticketId}</strong>
   {#snippet actions()}
     {#if ticket}
@@ -124,9 +124,6 @@
 {/if}
 
 <style>
-  .crumb:hover {
-    color: var(--text);
-  }
   strong {
     font-weight: 600;
   }

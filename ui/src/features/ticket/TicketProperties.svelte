@@ -113,9 +113,14 @@
     column-gap: 12px;
   }
   .name {
+    display: -webkit-box;
     grid-row: span 2;
+    overflow: hidden;
     color: var(--muted);
     overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
   }
   /* A choice reads as text, in line with the text fields. */
   .choice {

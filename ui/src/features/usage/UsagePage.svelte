@@ -5,7 +5,8 @@
   import Loaded from '../../app/Loaded.svelte';
   import { Memo } from '../../app/memos.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
-  import { hrefOf, router } from '../../app/router.svelte';
+  import ProjectCrumb from '../../app/ProjectCrumb.svelte';
+  import { router } from '../../app/router.svelte';
   import { commands, type ProjectView } from '../../bindings';
   import { Button, EmptyState, Section, Tabs } from '../../components';
   import { ticketsAndChatsOf } from '../ticket/topics';
@@ -38,8 +39,7 @@
 {/snippet}
 
 <PageHeader>
-  <a class="muted truncate" href={hrefOf({ page: 'project', id })}>{project.icon} {project.name}</a>
-  <span class="muted" aria-hidden="true">/</span>
+  <ProjectCrumb {project} />
   <h1>Usage</h1>
   {#snippet actions()}
     <Tabs
@@ -109,9 +109,6 @@
 </Loaded>
 
 <style>
-  a:hover {
-    color: var(--text);
-  }
   dl {
     display: grid;
     grid-template-columns: repeat(3, minmax(0, 1fr));

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { commands, type Artifact, type SessionId } from '../../bindings';
   import { Loading, Markdown } from '../../components';
+  import { scrollable } from '../../lib/scrollable';
   import { errorMessage, fileSize } from '../../lib/text';
   import ArtifactCard from './ArtifactCard.svelte';
   import { shownPart } from './artifacts';
@@ -36,7 +37,9 @@
   {:else if file.kind === 'markdown'}
     <ArtifactCard {...card} source={{ text: content, language: 'markdown' }}>
       {#snippet children({ full })}
-        <div class={['markdown', { full }]}><Markdown text={shownPart(content)} /></div>
+        <div class={['markdown', { full }]} {@attach scrollable}>
+          <Markdown text={shownPart(content)} />
+        </div>
       {/snippet}
     </ArtifactCard>
   {:else if file.kind === 'image'}

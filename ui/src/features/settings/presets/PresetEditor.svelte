@@ -7,6 +7,7 @@
   import { Submission } from '../../../app/submission.svelte';
   import { commands, type Preset } from '../../../bindings';
   import { Button, confirmAction, Field, TextArea } from '../../../components';
+  import { clip } from '../../../lib/text';
 
   let { preset }: { preset: Preset } = $props();
   const { presets } = useShared();
@@ -16,9 +17,10 @@
   );
   const submission = new Submission();
   const inConflict = $derived(!submission.busy && edits.conflicts.length > 0);
+  const projects = $derived(preset.used_by.map((name) => `“${clip(name, 32)}”`));
   const usedBy = $derived(
     preset.used_by.length > 0
-      ? `It is the default of ${new Intl.ListFormat('en').format(preset.used_by)}.`
+      ? `New chats start with it in ${new Intl.ListFormat('en').format(projects)}.`
       : 'It is no project’s default.',
   );
 

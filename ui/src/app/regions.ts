@@ -1,0 +1,16 @@
+/** The focused control went with the page before, and no click on text has set a new place. */
+const hasNoPlace = (): boolean =>
+  document.activeElement === document.body && !(getSelection()?.anchorNode instanceof Text);
+
+/**
+ * F6 goes from the sidebar to the page and back, and Tab starts on a new page itself,
+ * so that nobody has to step through every project and chat.
+ */
+export function switchRegion(event: KeyboardEvent): void {
+  const startsOver = event.key === 'Tab' && !event.shiftKey && hasNoPlace();
+  if (!(startsOver || event.key === 'F6') || document.querySelector('[role=dialog]')) return;
+  event.preventDefault();
+  const page = document.querySelector('main');
+  const to = page?.contains(document.activeElement) ? document.querySelector('nav') : page;
+  to?.querySelector<HTMLElement>('a[href], button:enabled')?.focus();
+}
