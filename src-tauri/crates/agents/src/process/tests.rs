@@ -11,7 +11,7 @@ use super::*;
 const CLI: &str = r#"
     const hold = `require('net').connect(${process.argv[2]}, '127.0.0.1'); setInterval(() => {}, 1000)`;
     require('child_process').spawn(process.execPath, ['-e', hold], { detached: true, stdio: 'ignore' });
-    console.log(JSON.stringify(process.argv.slice(3)));
+    console.log(JSON.stringify({ given: process.argv.slice(3) }));
     setInterval(() => {}, 1000);
 "#;
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -34,7 +34,7 @@ async fn a_cli_gets_its_arguments_and_ends_with_its_whole_tree() {
     let odd = ["a b", "x&y", "%PATH%", "灯"];
 
     let mut process = Process::start(&node_in(folder.path()).with_args([port]).with_args(odd)).unwrap();
-    assert_eq!(process.next().await, Some(json!(odd)));
+    assert_eq!(timeout(PATIENCE, process.next()).await.unwrap(), Some(json!({ "given": odd })));
     let (mut held, _) = timeout(PATIENCE, listener.accept()).await.unwrap().unwrap();
 
     process.end(false).await;
