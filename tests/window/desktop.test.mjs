@@ -211,6 +211,18 @@ windowTest('the menu bar’s shortcuts navigate and edit', async (app) => {
   assert.deepEqual(await app.process.ended(), CLEAN_EXIT);
 });
 
+windowTest('shortcuts that reach only the page, as on Windows, do the same', async (app) => {
+  await at(app, `project/${(await app.invoke('overview')).start_project}`);
+  for (const [keys, route] of [
+    [{ key: ',', ctrlKey: true }, 'settings'],
+    [{ key: 'Т', code: 'KeyN', ctrlKey: true, shiftKey: true }, 'new-project'],
+    [{ key: 'ArrowLeft', altKey: true }, 'settings'],
+  ]) {
+    await app.evaluate((init) => window.dispatchEvent(new KeyboardEvent('keydown', init)), keys);
+    await at(app, route);
+  }
+});
+
 windowTest('the window keeps its size and place, and has a smallest size', async (app) => {
   const geometry = () => app.screen.geometry(WINDOW_TITLE);
   const size = (expected) =>
