@@ -21,7 +21,7 @@ export const shows = (read, expected) =>
   eventually(async () => assert.deepEqual(await read(), expected));
 
 /** A project with tickets on, and the ways to fill it and to find things on its board. */
-class Board {
+export class Board {
   constructor(app, id) {
     this.app = app;
     this.id = id;

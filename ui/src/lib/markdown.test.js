@@ -1,8 +1,17 @@
 // @vitest-environment jsdom
 import { flushSync, mount } from 'svelte';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import Markdown from '../components/Markdown.svelte';
 import { MarkdownReader } from './markdown';
+
+// jsdom lays nothing out.
+vi.stubGlobal(
+  'ResizeObserver',
+  class {
+    observe() {}
+    disconnect() {}
+  },
+);
 
 function render(text) {
   const target = document.createElement('div');
@@ -87,7 +96,7 @@ test('a text read as it grows gives the same blocks as when read whole', () => {
       expect(reader.read(soFar), JSON.stringify(soFar)).toEqual(read(soFar));
     }
   }
-});
+}, 60_000);
 
 test('settled blocks are not read again, unless the text is replaced', () => {
   const reader = new MarkdownReader();

@@ -1,0 +1,24 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageBox } from './chat-support.mjs';
+import { windowTest } from './harness/index.mjs';
+
+const onPath = (app) => join(app.root, 'bin/claude');
+const aside = (app) => join(app.root, 'claude');
+const uninstalled = { clis: ['claude'], before: (app) => renameSync(onPath(app), aside(app)) };
+
+windowTest('with a CLI, one message gets a first reply', { clis: ['claude'] }, async (app) => {
+  await messageBox(app).click();
+  await app.type('Hello\n');
+  await app.text('You said: Hello').visible();
+});
+
+windowTest('with none, the draft waits until one is installed', uninstalled, async (app) => {
+  await app.text('No agent CLI is ready').visible();
+  await messageBox(app).type('Hello');
+  renameSync(aside(app), onPath(app));
+  await app.role('button', 'Check again').click();
+  await app.text('No agent CLI is ready').gone();
+  await app.role('button', 'Send').click();
+  await app.text('You said: Hello').visible();
+});
