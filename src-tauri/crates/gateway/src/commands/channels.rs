@@ -67,8 +67,11 @@ pub struct Values {
     enabled: Option<bool>,
 }
 
+/// Each id, and the person as whom it is let in.
+type Senders = Vec<(String, Option<PersonId>)>;
+
 impl Values {
-    fn read(self, caller: &Caller) -> Result<(ChannelPatch, Vec<(String, Option<PersonId>)>)> {
+    fn read(self, caller: &Caller) -> Result<(ChannelPatch, Senders)> {
         let person = |written: &str| caller.engine.people().known(&caller.actor, written);
         let sender = |written: &String| match written.split_once('=') {
             Some((id, written)) => Ok((id.to_owned(), Some(person(written)?))),
@@ -139,7 +142,7 @@ fn listing(caller: &Caller, views: &[ChannelView]) -> String {
 impl ChannelCommand {
     pub(super) fn run(self, caller: &Caller) -> Result<Output> {
         let (channels, actor) = (caller.engine.channels(), &caller.actor);
-        let finish = |id: &ChannelId, senders: Vec<(String, Option<PersonId>)>, text: &str| {
+        let finish = |id: &ChannelId, senders: Senders, text: &str| {
             senders
                 .iter()
                 .try_for_each(|(sender, person)| channels.admit(actor, id, sender, person.as_ref()))?;

@@ -31,7 +31,10 @@ pub(crate) fn router(engine: &Engine, instance: &Instance, wanted_elsewhere: Arc
     };
     let hand_over = async move || match holder {
         Holder::Window => refusal(Error::forbidden("Another Sconce window is using this data folder.")),
-        Holder::Serve | Holder::Chat => wanted_elsewhere.notify_one().into_response(),
+        Holder::Serve | Holder::Chat => {
+            wanted_elsewhere.notify_one();
+            StatusCode::OK.into_response()
+        }
     };
     Router::new()
         .route("/command", post(command))
