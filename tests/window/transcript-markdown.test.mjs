@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after } from 'node:test';
@@ -128,6 +128,8 @@ test('a diagram whose fence is still open stays code', async (app) => {
 test('a link opens outside the window', async (app) => {
   const opened = join(app.root, 'opened');
   const opener = `#!/bin/sh\nprintf %s "$1" > '${opened}'\n`;
+  // It is a link, and writing through it would replace the system's program.
+  rmSync(join(app.root, 'bin/xdg-open'), { force: true });
   writeFileSync(join(app.root, 'bin/xdg-open'), opener, { mode: 0o755 });
   const url = `http://${host}/docs?a=1&b=2`;
   const { id, reply } = await replyWith(app, `See [the docs](${url}).`);
