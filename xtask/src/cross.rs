@@ -10,8 +10,10 @@ const TARGETS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
 const CONDA_RUST: &str = "1.96.0";
 
 /// Nothing is linked, so these crates need not compile their C. Cargo takes this as their build scripts' output.
-const C_LIBRARIES: [(&str, &[&str]); 2] =
-    [("aws-lc-sys", &[r#"rustc-cfg=["universal"]"#, r#"include=".""#]), ("ring", &["rustc-cfg=[]"])];
+const C_LIBRARIES: [(&str, &[&str]); 2] = [
+    ("aws-lc-sys", &[r#"rustc-cfg=["universal", "aws_lc_has_native_private_seed"]"#, r#"include=".""#]),
+    ("ring", &["rustc-cfg=[]"]),
+];
 
 /// `sconce` and every crate under it.
 pub fn check_command_line() -> Result {
