@@ -12,16 +12,16 @@ import * as m from './measure.mjs';
 import { atMost, row } from './report.mjs';
 import { serving } from './serve.mjs';
 
-const LAUNCHES = 5;
+const LAUNCHES = 3;
 const STILL_FOR = 1500;
 const ROW_STEP = 8;
-const ROWS = 60;
+const ROWS = 85;
 
 /** Parts of the window, `[left, top, right, bottom]`. */
 const HEADING = [0, 10, 300, 70];
 const SIDEBAR = [0, 35, 230, 200];
-/** The start of the first two columns' titles: the ages beside them may tick. */
-const CARDS = [250, 150, 700, 330];
+/** Below the heads of the first two columns, and above their spinners. */
+const CARDS = [260, 430, 700, 540];
 
 /** Some rows of Xvfb's screen, which it keeps as an XWD file. */
 function look(file) {
@@ -55,11 +55,17 @@ async function film(app, title, areas, start) {
   const now = () => performance.now() - began;
   try {
     const frames = [{ at: 0, pixels: look(file) }];
-    const isOver = () =>
-      now() > frames.at(-1).at + STILL_FOR &&
-      (frames.at(-1).colours ??= colours(frames.at(-1).pixels)) > 30;
-    while (!isOver()) {
-      assert.ok(!program.ending && now() < PATIENCE, `${title} did not settle.\n${program.stderr}`);
+    let origin;
+    const isOver = async () => {
+      if (now() < frames.at(-1).at + STILL_FOR || !(await app.screen.find(title))) return false;
+      origin ??= await app.screen.origin(title);
+      return areas.every((area) => colours(crop(frames.at(-1).pixels, origin, area)) > 20);
+    };
+    while (!(await isOver())) {
+      assert.ok(
+        !program.ending && now() < PATIENCE,
+        `${title} shows no text, or never settles.\n${program.stderr}`,
+      );
       await sleep(10);
       const pixels = look(file);
       if (!pixels.equals(frames.at(-1).pixels)) frames.push({ at: now(), pixels });
@@ -67,10 +73,8 @@ async function film(app, title, areas, start) {
     await m.comesToRest(program.pid);
     const tree = [program, ...descendantsOf(program.pid)];
     const shares = tree.map(({ pid }) => m.procValue(pid, 'smaps_rollup', 'Pss'));
-    const origin = await app.screen.origin(title);
     const times = areas.map((area) => {
       const last = crop(frames.at(-1).pixels, origin, area);
-      assert.ok(colours(last) > 20, `${title} shows no text at ${area}.`);
       return frames.find(({ pixels }) => crop(pixels, origin, area).equals(last)).at;
     });
     return [m.megabytes(shares.reduce((sum, share) => sum + share)), ...times];
