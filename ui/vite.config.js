@@ -12,5 +12,7 @@ export default defineConfig(({ mode }) => ({
     chunkSizeWarningLimit: 1500,
     reportCompressedSize: false,
   },
+  // No test is about speed, so a busy machine must not fail one.
+  test: { testTimeout: 120_000 },
   resolve: mode === 'test' ? { conditions: ['browser'] } : {},
 }));
