@@ -61,7 +61,6 @@ windowTest('presets are created, edited beside another editor, and deleted', asy
   await app.role('button', 'default').click();
   writeFileSync(file, 'Written in another editor.');
   await app.role('button', 'reviewer').click();
-  await app.role('button', 'Save').click();
   await app
     .role('alert', undefined, { hasText: 'Written in another editor.' })
     .role('button', 'Keep mine')
