@@ -211,12 +211,16 @@ fn opencode_follows_a_move() {
 
 #[test]
 fn a_discarded_message_never_reaches_the_agent() {
-    let rig = Rig::with_cli(ProviderKind::Claude);
+    // Started late, or the watcher could see the damage before the chat exists.
+    let mut rig = Rig::new();
+    rig.model = Some(sconce_testkit::ScriptedModel::start());
+    rig.add_cli(ProviderKind::Claude);
     let shop = rig.project("shop");
     let meta = rig.data(format!("agents/projects/{shop}/meta.json"));
     let whole = fs::read(&meta).unwrap();
-    put(meta.clone(), "{ damaged");
     let chat = rig.chat(&shop, "Drop the table");
+    put(meta.clone(), "{ damaged");
+    rig.start();
     assert!(text_of(&rig.finish(&chat)).contains("meta.json cannot be read"), "it must not run elsewhere");
 
     put(meta, whole);
