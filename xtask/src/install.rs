@@ -53,6 +53,7 @@ const SYSTEM_PACKAGES: &[(Need, &str, Sign)] = &[
     (Need::Screen, "dbus", Program("dbus-daemon")),
     (Need::Screen, "imagemagick", Program("import")),
     (Need::Screen, "fonts-dejavu-core", Font("DejaVu Sans")),
+    (Need::Screen, "fonts-noto-cjk", Font("Noto Sans CJK JP")),
     (Need::Packaging, "dpkg-dev", Program("dpkg-shlibdeps")),
     (Need::Packaging, "binutils", Program("objdump")),
     (Need::WindowsResources, "llvm", Program("llvm-rc")),
