@@ -92,6 +92,33 @@ test('full screens with long and non-Latin names do too', async (app) => {
   await inspect(app, fullScreens(await fillEverything(app)));
 });
 
+test('a box that scrolls takes the focus from the moment that it has its text', async (app) => {
+  await app.go('#/chats');
+  await app.text('税の計算').first().visible();
+  const tabIndexAtFirst = await app.evaluate(
+    () =>
+      new Promise((resolve) => {
+        new MutationObserver(() => {
+          const manifest = document.querySelector('.manifest output');
+          if (manifest) resolve(manifest.tabIndex);
+        }).observe(document.body, { childList: true, subtree: true });
+        location.hash = '#/settings?section=channels';
+      }),
+  );
+  assert.equal(tabIndexAtFirst, 0);
+
+  // The box is as tall as it may be both before and after, so its size does not change.
+  const manifest = app.css('.manifest output');
+  await manifest.evaluate((box) => void (box.style.height = '112px'));
+  for (const [text, tabindex] of [
+    ['Short', null],
+    ['Long\n'.repeat(40), '0'],
+  ]) {
+    await manifest.evaluate((box, text) => void (box.textContent = text), text);
+    await eventually(async () => assert.equal(await manifest.attribute('tabindex'), tabindex));
+  }
+});
+
 test('a toast passes axe, and leaves a tall dialog’s Save button free', async (app) => {
   await app.go('#/settings?section=providers');
   await app.evaluate(() => {

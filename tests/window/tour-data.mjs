@@ -104,16 +104,19 @@ async function runAgents({ app, id: project }, ticket, path) {
   const start = (text, more) => app.invoke('chat_start', { chat: { project, text, ...more } });
   const chats = {
     worked: await start(LONG, { ticket, files, permission_mode: 'full' }),
-    permission: await start('SHELL touch ran.txt', { ticket }),
+    permission: await start(`SHELL touch '${LONG}'\nSHELL touch ran.txt`, { ticket }),
     question: await start('ASK Which colour? | Teal | Plum && [many] Which sizes? | Small | Large'),
     plan: await start('PROPOSE ## Plan\\n1. Mend the retry'),
   };
-  for (const [kind, id] of Object.entries(chats)) {
-    await waitFor(`the ${kind} chat`, async () => {
-      const chat = await app.invoke('chat_get', { id });
-      return kind === 'worked' ? chat.usage : chat.requests[0];
-    });
-  }
+  const reach = (kind, part) =>
+    waitFor(`the ${kind} chat`, async () =>
+      part(await app.invoke('chat_get', { id: chats[kind] })),
+    );
+  const { id: request } = await reach('permission', (chat) => chat.requests[0]);
+  await app.invoke('agent_answer', { id: chats.permission, request, decision: 'allow_in_chat' });
+  await reach('worked', (chat) => chat.usage);
+  for (const kind of ['permission', 'question', 'plan'])
+    await reach(kind, (chat) => chat.requests.find((one) => one.id !== request));
   return chats;
 }
 

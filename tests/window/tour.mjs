@@ -25,6 +25,12 @@ async function showRail(app) {
   if ((await toggle.attribute('aria-expanded')) === 'false') await toggle.press('Enter');
 }
 
+async function createToken(app) {
+  await app.label('Name').fill('Laptop');
+  await app.press('Enter');
+  await app.role('button', 'Copy token').visible();
+}
+
 export function emptyScreens({ start, board }) {
   return [
     screen('first launch', `#/project/${start}`, 'No agent CLI is ready', {
@@ -50,7 +56,10 @@ export function emptyScreens({ start, board }) {
     screen('no channels', settings('channels'), 'No channels yet', {
       kinds: [button('Add channel')],
     }),
-    screen('no tokens', settings('api'), 'Create token', { 'new token': [button('Create token')] }),
+    screen('no tokens', settings('api'), 'Create token', {
+      'new token': [button('Create token')],
+      'token to copy': [button('Create token'), createToken],
+    }),
     screen('Wick import', settings('import'), 'Wick'),
   ];
 }
@@ -109,10 +118,16 @@ export function fullScreens({ project, ticket, chats, sheet }) {
       button('Changes'),
       button(/^Comment on line/),
     ]),
-    screen('diagram and widget', chat('drawn'), 'Widget', {}, [
-      (app) => app.role('img', 'Diagram').visible(),
-    ]),
-    screen('permission', chat('permission'), 'Deny'),
+    screen(
+      'diagram and widget',
+      chat('drawn'),
+      'Widget',
+      { 'full screen': [button('Full screen')] },
+      [(app) => app.role('img', 'Diagram').visible()],
+    ),
+    screen('permission', chat('permission'), 'Deny', {
+      grants: [button(/^Allowed for this chat/)],
+    }),
     screen('questions', chat('question'), 'Which colour?'),
     screen('plan', chat('plan'), 'Approve'),
     screen('all chats', '#/chats', '税の計算'),
@@ -145,7 +160,7 @@ export function fullScreens({ project, ticket, chats, sheet }) {
 }
 
 // Toasts float too.
-export const OVERLAY = ':is(.dialog, .ui-floating:not([role=status], [role=alert]))';
+export const OVERLAY = ':is(.dialog, :popover-open, .ui-floating:not([role=status], [role=alert]))';
 
 const loaded = (app) => app.css('[role=status]', { hasText: 'Loading' }).gone();
 

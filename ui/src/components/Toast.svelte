@@ -2,6 +2,7 @@
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import CircleCheck from '@lucide/svelte/icons/circle-check';
   import X from '@lucide/svelte/icons/x';
+  import { scrollable } from '../lib/scrollable';
   import Button from './Button.svelte';
   import IconButton from './IconButton.svelte';
   import { dismissToast, type ToastEntry } from './toasts.svelte';
@@ -35,7 +36,7 @@
       size={15}
       color="var(--danger)"
     />{:else if entry.tone === 'ok'}<CircleCheck size={15} color="var(--ok)" />{/if}
-  <p>{entry.message}</p>
+  <p {@attach scrollable}>{entry.message}</p>
   {#if entry.action}<Button size="sm" onclick={act}>{entry.action.label}</Button>{/if}
   <IconButton icon={X} label="Dismiss" size="sm" onclick={() => dismissToast(entry)} />
 </div>

@@ -3,10 +3,11 @@
   import Download from '@lucide/svelte/icons/download';
   import Maximize from '@lucide/svelte/icons/maximize-2';
   import Minimize from '@lucide/svelte/icons/minimize-2';
-  import type { Snippet } from 'svelte';
+  import { tick, type Snippet } from 'svelte';
   import { attempt } from '../../app/attempt';
   import { Button, IconButton } from '../../components';
   import type { Icon } from '../../components/types';
+  import { scrollable } from '../../lib/scrollable';
   import Source from './Source.svelte';
 
   interface Props {
@@ -22,13 +23,15 @@
 
   let { name, detail, icon: KindIcon, source, save, children }: Props = $props();
   let card: HTMLElement;
+  let opener: HTMLElement | undefined;
   let showsSource = $state(false);
   /** While it is full screen: the room that it keeps in the transcript. */
   let room = $state<number>();
   const full = $derived(room !== undefined);
 
   // The top layer escapes the transcript's clipping without moving the frame, which would restart it.
-  function enterFull() {
+  function enterFull({ currentTarget }: { currentTarget: HTMLElement }) {
+    opener = currentTarget;
     room = card.offsetHeight;
     card.popover = 'auto';
     card.showPopover();
@@ -36,8 +39,10 @@
   }
 
   function leaveFull() {
+    const hadFocus = full && card.contains(document.activeElement);
     card.popover = null;
     room = undefined;
+    if (hadFocus) void tick().then(() => opener?.focus());
   }
 
   function keepFocusInSight({ target }: FocusEvent) {
@@ -74,14 +79,20 @@
         />
       {/if}
       <IconButton size="sm" icon={Download} label="Save" onclick={saveCopy} />
-      {#if full}
-        <Button size="sm" icon={Minimize} onclick={leaveFull}>Exit full screen</Button>
-      {:else if children}
-        <IconButton size="sm" icon={Maximize} label="Full screen" onclick={enterFull} />
+      {#if full}<Button size="sm" icon={Minimize} onclick={leaveFull}>Exit full screen</Button>{/if}
+      <!-- It stays in the page, to be given the focus back. -->
+      {#if children}
+        <span style:display={full ? 'none' : 'contents'}>
+          <IconButton size="sm" icon={Maximize} label="Full screen" onclick={enterFull} />
+        </span>
       {/if}
     </header>
     {#if source && showsSource}<div class="body"><Source {...source} {full} /></div>{/if}
-    <div class={['body', { covered: showsSource }]} inert={showsSource}>
+    <div
+      class={['body', { covered: showsSource }]}
+      inert={showsSource}
+      {@attach full && scrollable}
+    >
       {@render children?.({ full, leaveFull })}
     </div>
   </section>

@@ -2,6 +2,7 @@
   import { attempt } from '../../../app/attempt';
   import type { Grant } from '../../../bindings';
   import { Button } from '../../../components';
+  import { scrollable } from '../../../lib/scrollable';
   import { clip } from '../../../lib/text';
   import { grantVerb } from './grants';
 
@@ -18,7 +19,11 @@
 <ul aria-label="Allowed without asking">
   {#each grants as grant (`${grant.kind} ${grant.subject}`)}
     <li>
-      <p><span class="ui-hint">{grantVerb(grant)}</span><code>{grant.subject}</code></p>
+      <p>
+        <span class="ui-hint">{grantVerb(grant)}</span><code {@attach scrollable}>
+          {grant.subject}
+        </code>
+      </p>
       <Button
         size="sm"
         aria-label="Revoke {clip(grant.subject, 80)}"
