@@ -81,7 +81,7 @@ fn an_id_comes_first_then_titles_then_the_rest() {
     rig.update(&described, json!({"body": "A refund"})).unwrap();
     assert_eq!(found(&rig, "refund").len(), 2);
     rig.update(&filed, json!({"fields": {"team": "Refunds"}})).unwrap();
-    assert_eq!(found(&rig, "refund"), ["[Refund] fails", "Filed |  [Refunds]", "Described | A [refund]"]);
+    assert_eq!(found(&rig, "refund"), ["[Refund] fails", "Filed | [Refunds]", "Described | A [refund]"]);
     let two = rig.search().find(&rig.me, &SearchQuery { limit: 2, ..asking("refund") }).unwrap();
     assert_eq!((two.hits.len(), two.more), (2, true));
 

@@ -285,7 +285,7 @@ export type Attention = {
 
 export type AttentionKind = "failed" | 
 /**  An autopilot run ended with its ticket still in the column. */
-"stuck" | string;
+"stuck" | "finished";
 
 export type Audience = "ai" | "human" | "both";
 
@@ -622,7 +622,7 @@ export type Field = {
 	show_on_card: boolean,
 };
 
-export type FieldType = "select" | string;
+export type FieldType = "select" | "text";
 
 export type FileChange = "modified" | "added" | "untracked" | "deleted" | "conflicted";
 
@@ -914,7 +914,7 @@ export type NoteView = {
 };
 
 /**  What a system turn reports, where the window can offer a remedy or a mark of its own. */
-export type NoticeKind = "provider_switch" | "fresh_start" | "folder_missing" | "folder_untrusted" | "provider_unavailable" | string;
+export type NoticeKind = "provider_switch" | "fresh_start" | "folder_missing" | "folder_untrusted" | "provider_unavailable";
 
 export type OpenFrame = {
 	id: string,
@@ -1173,7 +1173,7 @@ export type Response =
 /**  Turns a plan down, and says what to change. */
 { type: "revise"; feedback: string };
 
-export type Role = "user" | "assistant" | string;
+export type Role = "user" | "assistant" | "system";
 
 export type SearchKind = "tickets" | "notes" | "chats";
 
@@ -1370,7 +1370,7 @@ export type ToolCall = {
 
 export type ToolKind = "shell" | "read" | "edit" | "search" | "fetch" | 
 /**  One of Sconce's own ticket and note tools. */
-"sconce" | string;
+"sconce" | "other";
 
 export type ToolSwitches = {
 	tickets: boolean,

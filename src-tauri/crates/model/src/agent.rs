@@ -101,7 +101,6 @@ pub enum ToolKind {
     /// One of Sconce's own ticket and note tools.
     Sconce,
     #[default]
-    #[serde(other)]
     Other,
 }
 

@@ -35,7 +35,7 @@ pub struct BoardConfig {
     pub auto_resolve_after_sec: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub auto_create: Vec<AutoCreateRule>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", serialize_with = "Integrations::without_empty_keys")]
     pub integrations: Integrations,
     #[serde(skip_serializing_if = "is_default")]
     pub autopilot: Autopilot,
@@ -59,6 +59,7 @@ pub struct Column {
 pub struct Field {
     pub key: String,
     pub label: String,
+    #[serde(deserialize_with = "crate::or_default")]
     pub r#type: FieldType,
     pub options: Vec<String>,
     pub required: bool,
@@ -70,7 +71,6 @@ pub struct Field {
 pub enum FieldType {
     Select,
     #[default]
-    #[serde(other)]
     Text,
 }
 

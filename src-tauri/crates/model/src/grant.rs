@@ -7,7 +7,9 @@ use crate::agent::{Ask, PermissionRequest, ToolKind};
 
 /// It is narrow on purpose: one exact command, one path, one site, or one other tool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[specta(skip_attr = "serde")]
 pub struct Grant {
+    #[serde(deserialize_with = "crate::or_default")]
     pub kind: ToolKind,
     /// The command, path, pattern or site; for `other`, the tool's name.
     pub subject: String,

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Value, json};
 use specta::Type;
 use url::Url;
 
 use crate::board::check_length;
-use crate::{Error, Result, is_default, text};
+use crate::{Error, Result, text};
 
 /// Stands for a secret in every response. Saving it keeps the secret.
 pub const STORED: &str = "__stored__";
@@ -31,50 +32,43 @@ const LONGEST_VALUE: usize = 8 * 1024;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(default)]
 #[specta(skip_attr = "serde")]
+#[schemars(extend("required" = []))]
 pub struct Integrations {
-    #[serde(skip_serializing_if = "is_default")]
     pub api_enabled: bool,
-    #[serde(skip_serializing_if = "is_default")]
     pub webhooks: Vec<Webhook>,
-    #[serde(skip_serializing_if = "is_default")]
     pub buttons: Vec<Button>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(default)]
 #[specta(skip_attr = "serde")]
+#[schemars(extend("required" = []))]
 pub struct Webhook {
     /// Empty for a new one.
     pub id: String,
-    #[serde(skip_serializing_if = "is_default")]
     pub name: String,
     pub url: String,
-    #[serde(skip_serializing_if = "is_default")]
     pub secret: String,
     /// Empty means all.
-    #[serde(skip_serializing_if = "is_default")]
     pub events: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub headers: BTreeMap<String, String>,
     pub enabled: bool,
     /// Lets it reach this machine and private networks. Left out of a save, it stays as it is.
-    #[serde(skip_serializing_if = "is_default")]
     pub allow_private: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type, JsonSchema)]
 #[serde(default)]
 #[specta(skip_attr = "serde")]
+#[schemars(extend("required" = []))]
 pub struct Button {
     /// Empty for a new one.
     pub id: String,
     pub label: String,
     pub url: String,
     /// `board` puts it on the board's toolbar. Otherwise it is on the ticket page.
-    #[serde(skip_serializing_if = "is_default")]
     pub placement: String,
     /// As for a webhook.
-    #[serde(skip_serializing_if = "is_default")]
     pub allow_private: Option<bool>,
 }
 
@@ -91,6 +85,19 @@ impl Button {
 }
 
 impl Integrations {
+    /// For files and REST, where Wick leaves empty keys out. The window gets them all.
+    pub(crate) fn without_empty_keys<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        fn prune(value: &mut Value) {
+            let empty = [json!(null), json!(false), json!(""), json!([]), json!({})];
+            let Value::Object(entries) = value else { return };
+            entries.retain(|key, value| key == "enabled" || !empty.contains(value));
+            entries.values_mut().filter_map(Value::as_array_mut).flatten().for_each(prune);
+        }
+        let mut value = json!(self);
+        prune(&mut value);
+        value.serialize(output)
+    }
+
     pub fn webhook(&self, id: &str) -> Option<&Webhook> {
         self.webhooks.iter().find(|webhook| webhook.id == id)
     }

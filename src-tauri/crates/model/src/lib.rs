@@ -42,8 +42,16 @@ pub mod wire;
 pub mod workspace;
 
 pub use error::{Error, ErrorCode, Result};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
 
 /// Wick leaves a key out when its value is empty, false or 0.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// For a word that another program or release may not share. `#[serde(other)]` would widen its
+/// TypeScript type to `string`.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(input: D) -> Result<T, D::Error> {
+    let word = Option::<String>::deserialize(input)?.map(|word| word.trim().to_lowercase());
+    Ok(serde_json::from_value(word.into()).unwrap_or_default())
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use pulldown_cmark::{Event, Options, Parser, TagEnd};
 use serde::Serialize;
 use specta::Type;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
@@ -124,8 +125,14 @@ impl Query {
         spans(text, 0..text.len(), &self.matches_in(text))
     }
 
-    /// One line around the first match. Empty where there is none.
-    pub fn excerpt(&self, text: &str) -> Vec<Span> {
+    /// One line around the first match, without markdown’s marks. Empty where there is none.
+    pub fn excerpt(&self, markdown: &str) -> Vec<Span> {
+        let read = self.around_match(&without_marks(markdown));
+        // The match may be in the markup itself, such as a link’s address.
+        if read.is_empty() { self.around_match(markdown) } else { read }
+    }
+
+    fn around_match(&self, text: &str) -> Vec<Span> {
         let found = self.matches_in(text);
         let Some(first) = found.first() else { return Vec::new() };
         let earliest = text::grapheme_start(text, first.start.saturating_sub(BYTES_BEFORE));
@@ -134,6 +141,26 @@ impl Query {
         let start = after_space.unwrap_or(earliest);
         spans(text, start..text::grapheme_start(text, start + EXCERPT_BYTES), &found)
     }
+}
+
+fn without_marks(markdown: &str) -> String {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let mut text = String::new();
+    for event in Parser::new_ext(markdown, options) {
+        match event {
+            Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                text.push_str(&words)
+            }
+            Event::Start(tag) if is_inline(tag.to_end()) => {}
+            Event::End(tag) if is_inline(tag) => {}
+            _ => text.push(' '),
+        }
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn is_inline(tag: TagEnd) -> bool {
+    matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image)
 }
 
 fn spans(text: &str, shown: Range<usize>, found: &[Range<usize>]) -> Vec<Span> {
@@ -175,6 +202,16 @@ mod tests {
         assert_eq!(found("csv", "为什么导出CSV很慢"), ["CSV"]);
         assert_eq!(found("ﾃﾞｰﾀ", "顧客データの移行"), ["データ"]);
         assert!(found("出导", "为什么导出很慢").is_empty());
+    }
+
+    #[test]
+    fn an_excerpt_reads_as_its_markdown_shows() {
+        let markdown =
+            "## Plan\n\n- [x] **Fix** `a*b` in [docs](http://x.test/guide)\n  - my_var <b>\n\n|c|d|\n|-|-|";
+        let spans = Query::parse("fix").unwrap().excerpt(markdown);
+        let shown: String = spans.into_iter().map(|span| span.text).collect();
+        assert_eq!(shown, "Plan Fix a*b in docs my_var <b> c d");
+        assert_eq!(found("guide", markdown), ["guide"]);
     }
 
     #[test]

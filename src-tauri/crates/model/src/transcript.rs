@@ -14,7 +14,6 @@ pub enum Role {
     User,
     Assistant,
     #[default]
-    #[serde(other)]
     System,
 }
 
@@ -27,8 +26,6 @@ pub enum NoticeKind {
     FolderMissing,
     FolderUntrusted,
     ProviderUnavailable,
-    #[serde(other)]
-    Other,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +35,7 @@ pub struct Turn {
     #[serde(skip_serializing_if = "is_default")]
     pub turn_id: Option<String>,
     pub ts: Time,
+    #[serde(deserialize_with = "crate::or_default")]
     pub role: Role,
     #[serde(skip_serializing_if = "is_default")]
     pub source: String,
@@ -50,7 +48,7 @@ pub struct Turn {
     pub interrupted: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub is_error: bool,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "crate::or_default")]
     pub kind: Option<NoticeKind>,
     #[serde(skip_serializing_if = "is_default")]
     pub attachments: Vec<Attachment>,
@@ -65,6 +63,8 @@ pub struct Turn {
     #[serde(skip_serializing_if = "is_default")]
     pub events: Vec<TraceEvent>,
 }
+
+pub const LARGEST_FILE: usize = 25 * 1024 * 1024;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -147,7 +147,7 @@ pub struct TraceEvent {
     pub tool_name: String,
     #[serde(skip_serializing_if = "is_default")]
     pub tool_use_id: String,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "crate::or_default")]
     pub tool_kind: Option<ToolKind>,
     #[serde(skip_serializing_if = "is_default")]
     pub tool_subject: String,

@@ -84,6 +84,7 @@ impl TurnLimit {
 #[serde(default)]
 #[specta(skip_attr = "serde")]
 pub struct Attention {
+    #[serde(deserialize_with = "crate::or_default")]
     pub kind: AttentionKind,
     /// The cause of a failure, or how the reply ended.
     pub text: String,
@@ -97,6 +98,5 @@ pub enum AttentionKind {
     /// An autopilot run ended with its ticket still in the column.
     Stuck,
     #[default]
-    #[serde(other)]
     Finished,
 }

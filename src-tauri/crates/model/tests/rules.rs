@@ -1,13 +1,13 @@
 use chrono::TimeDelta;
 use sconce_model::auto_create::{self, AutoCreateRule, FirstMessage};
-use sconce_model::board::BoardConfig;
+use sconce_model::board::{BoardConfig, Field, FieldType};
 use sconce_model::due::{Deadlines, Due};
 use sconce_model::ids::SessionId;
 use sconce_model::pool::{self, Occupancy, PoolLimits, Process, Waiter};
 use sconce_model::reply::Reply;
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
-use sconce_model::transcript::{TraceEvent, TraceKind, strip_silent};
+use sconce_model::transcript::{Role, TraceEvent, TraceKind, Turn, strip_silent};
 use serde_json::{Value, from_value, json};
 
 fn at(seconds: i64) -> Time {
@@ -159,4 +159,14 @@ fn only_a_reply_that_opens_with_the_mark_is_silent() {
         ["\n[Silent] ok", "ok [silent]", "顧客対応の記録"].map(strip_silent),
         [Some("ok"), None, None]
     );
+}
+
+#[test]
+fn a_word_is_read_in_any_case_and_an_unknown_one_is_the_default() {
+    for (written, read) in [(" Select ", FieldType::Select), ("date", FieldType::Text)] {
+        let field: Field = from_value(json!({ "type": written })).unwrap();
+        assert_eq!(field.r#type, read, "{written}");
+    }
+    let turn: Turn = from_value(json!({"role": "tool", "kind": "compaction"})).unwrap();
+    assert_eq!((turn.role, turn.kind), (Role::System, None));
 }
