@@ -94,6 +94,23 @@ fn a_file_waits_with_the_draft_and_moves_to_the_chat_when_sent() {
 }
 
 #[test]
+fn a_refused_message_leaves_its_files_only_with_the_draft() {
+    let rig = Rig::new();
+    let chat = rig.chat(&rig.project("shop"), "First");
+    let files = ["kept.txt", "lost.txt"].map(|name| rig.uploads().add(&rig.me, name, b"text").unwrap());
+    rig.uploads().discard(&rig.me, &files[1].id).unwrap();
+    let sessions = rig.data("agents/sessions");
+    let state = || (fs::read_dir(&sessions).unwrap().count(), files_in(&sessions));
+    let before = state();
+
+    let new = NewChat { text: "Look".into(), files: Some(files.to_vec()), ..Default::default() };
+    refused(rig.messages().start(&rig.me, &Origin::window(), new), "“lost.txt” is no longer there");
+    refused(rig.messages().send(&rig.me, &Origin::window(), &chat, "Look", &files), "no longer there");
+    assert_eq!(state(), before);
+    assert_eq!(files_in(&rig.data("uploads")).len(), 1);
+}
+
+#[test]
 fn paths_complete_by_name_or_by_letters_and_skip_what_git_ignores() {
     let rig = Rig::new();
     let composing = Composing::NewChat(rig.project("shop"));

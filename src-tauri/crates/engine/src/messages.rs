@@ -119,7 +119,8 @@ impl Messages<'_> {
         }
         let id = self.engine.write(actor, |tx| {
             let id = create(self.engine, tx, actor, origin, &new)?;
-            post(tx, &id, &origin.name, &message, uploads::give_to(self.engine, &id, files)?).map(|_| id)
+            let attachments = uploads::give_to(tx, &id, files)?;
+            post(tx, &id, &origin.name, &message, attachments).map(|_| id)
         })?;
         self.deliver(&id, Some(message), files);
         Ok(id)
@@ -136,14 +137,15 @@ impl Messages<'_> {
         let message = checked(message, files)?;
         let is_first = self.engine.write(actor, |tx| {
             access::chat_as_person(&tx.index(), actor, id)?;
-            post(tx, id, &origin.name, &message, uploads::give_to(self.engine, id, files)?)
+            let attachments = uploads::give_to(tx, id, files)?;
+            post(tx, id, &origin.name, &message, attachments)
         })?;
         self.deliver(id, is_first.then_some(message), files);
         Ok(())
     }
 
     pub(crate) fn deliver(&self, id: &SessionId, first_message: Option<String>, files: &[Upload]) {
-        files.iter().for_each(|file| log_failure(self.engine.store.discard_upload(&file.id)));
+        uploads::discard_all(self.engine, files);
         if let Some(message) = first_message {
             log_failure(self.auto_create(id, message));
         }

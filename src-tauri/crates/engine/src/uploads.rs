@@ -8,13 +8,13 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use sconce_agents::PromptFile;
 use sconce_model::actor::Actor;
 use sconce_model::ids::{SessionId, UploadId};
-use sconce_model::transcript::Attachment;
+use sconce_model::transcript::{Attachment, LARGEST_FILE};
 use sconce_model::{Error, Result, text};
+use sconce_store::Tx;
 
 use crate::views::Upload;
-use crate::{Engine, access, new_id};
+use crate::{Engine, access, log_failure, new_id};
 
-const LARGEST_FILE: usize = 25 * 1024 * 1024;
 const MOST_FILES: usize = 20;
 
 subject!(uploads, Uploads);
@@ -51,11 +51,11 @@ pub(crate) fn check_count(files: usize) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn give_to(engine: &Engine, chat: &SessionId, files: &[Upload]) -> Result<Vec<Attachment>> {
+pub(crate) fn give_to(tx: &mut Tx, chat: &SessionId, files: &[Upload]) -> Result<Vec<Attachment>> {
     check_count(files.len())?;
     let give = |file: &Upload| {
         let name = text::required_line("files", "A file’s name", &file.name)?;
-        let size = engine.store.give_upload(chat, &file.id, &name)?;
+        let size = tx.give_upload(chat, &file.id, &name)?;
         Ok(Attachment {
             mime: mime_of(file.id.as_str()).to_owned(),
             stored_name: file.id.to_string(),
@@ -64,6 +64,11 @@ pub(crate) fn give_to(engine: &Engine, chat: &SessionId, files: &[Upload]) -> Re
         })
     };
     files.iter().map(give).collect()
+}
+
+/// The draft’s own copies, once its message is saved or nobody can send it again.
+pub(crate) fn discard_all(engine: &Engine, files: &[Upload]) {
+    files.iter().for_each(|file| log_failure(engine.store.discard_upload(&file.id)));
 }
 
 pub(crate) fn for_agent(engine: &Engine, chat: &SessionId, attachment: &Attachment) -> Option<PromptFile> {

@@ -71,6 +71,11 @@ impl Writer {
         })
     }
 
+    /// After a failed commit: the change is in the log, and may still happen.
+    pub fn holds_a_change(&self) -> bool {
+        self.unfinished.is_some() || self.refused.is_some()
+    }
+
     fn prepare(&mut self, change: &Change, progress: Progress) -> Result<()> {
         self.log.append(change)?;
         self.stage(change, change.edits.iter(), progress)?;
@@ -92,9 +97,7 @@ impl Writer {
             change.additions.iter().try_for_each(|addition| addition.take_back(&self.root))?;
             self.unstage(change)?;
             for edit in change.edits.iter().filter(|edit| edit.before.is_none()) {
-                let path = edit.key.path(&self.root);
-                let emptied = |folder: &Path| files::if_present(fs::remove_dir(folder)).is_ok();
-                path.ancestors().skip(1).find(|folder| *folder == self.root || !emptied(folder));
+                files::remove_emptied_folders(&edit.key.path(&self.root), &self.root);
             }
             self.log.retract()?;
         }

@@ -105,6 +105,11 @@ pub(crate) fn remove_folder(folder: &Path) -> Result<()> {
     if_present(fs::remove_dir_all(folder)).at("remove", folder).map(drop)
 }
 
+/// The folders above `path`, for as long as they are empty.
+pub(crate) fn remove_emptied_folders(path: &Path, root: &Path) {
+    path.ancestors().skip(1).find(|folder| *folder == root || if_present(fs::remove_dir(folder)).is_err());
+}
+
 pub(crate) fn staged_path(path: &Path, change: u64) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(format!(".tmp-{change}"));

@@ -123,11 +123,15 @@ impl Store {
             // Whatever the outcome, the index learns of hand edits in the files that were read.
             let found = self.load(tx.files_read().map(|(key, text)| (key, Ok(text.clone()))));
             self.edited_outside.lock().extend(found);
-            let (value, draft) = (value?, tx.into_draft());
+            let copies = std::mem::take(&mut tx.copies);
+            let (value, draft) = (value.inspect_err(|_| self.take_back_copies(&copies))?, tx.into_draft());
             let mut keys: Vec<_> = draft.edits.iter().map(|edit| edit.key.clone()).collect();
             keys.extend(draft.removed.iter().flat_map(|folder| self.index().keys_under(folder)));
             let transcripts: Vec<_> = draft.turns.iter().map(|(session, _)| session.clone()).collect();
             let committed = writer.commit(actor, draft);
+            if committed.is_err() && !writer.holds_a_change() {
+                self.take_back_copies(&copies);
+            }
             let changed = self.reload_locked(&keys);
             // Nobody is told the keys of a change that failed, though some may have been replaced.
             self.edited_outside.lock().extend(changed.into_iter().filter(|_| committed.is_err()));

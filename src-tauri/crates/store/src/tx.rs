@@ -1,6 +1,7 @@
 //! One change in the making. It reads files, not the index, and sees its own writes.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use parking_lot::RwLockReadGuard;
 use sconce_model::Result;
@@ -15,7 +16,9 @@ use crate::log::Edit;
 use crate::{Index, Store, encoding, files};
 
 pub struct Tx<'a> {
-    store: &'a Store,
+    pub(crate) store: &'a Store,
+    /// Attachments that were copied for this change, outside the log.
+    pub(crate) copies: Vec<PathBuf>,
     now: Time,
     files: BTreeMap<Key, Edit>,
     removed: Vec<Key>,
@@ -35,6 +38,7 @@ impl<'a> Tx<'a> {
     pub(crate) fn new(store: &'a Store, now: Time) -> Self {
         Self {
             store,
+            copies: Vec::new(),
             now,
             files: BTreeMap::new(),
             removed: Vec::new(),

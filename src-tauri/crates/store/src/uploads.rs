@@ -8,8 +8,9 @@ use sconce_model::ids::{SessionId, UploadId};
 use sconce_model::time::Time;
 use sconce_model::{Error, Result};
 
+use crate::commit::warn;
 use crate::files::{self, At};
-use crate::{Store, key, os};
+use crate::{Store, Tx, key, os};
 
 const DRAFT_LIFE: Duration = Duration::from_secs(30 * 86_400);
 
@@ -29,20 +30,16 @@ impl Store {
         fs::read(&path).at("read", &path)
     }
 
-    /// Gives the chat a copy, so that the draft keeps its own if the message is refused. Gives its size.
-    pub fn give_upload(&self, chat: &SessionId, id: &UploadId, name: &str) -> Result<u64> {
-        let (waiting, own) = (self.upload_path(None, id), self.upload_path(Some(chat), id));
-        if !waiting.is_file() {
-            return Err(Error::invalid("files", format!("“{name}” is no longer there. Attach it again.")));
-        }
-        files::create_folder(files::parent(&own))?;
-        let size = fs::copy(&waiting, &own).at("copy", &waiting)?;
-        os::sync_file(&own).at("save", &own)?;
-        files::sync_folder(files::parent(&own)).map(|()| size)
-    }
-
     pub fn discard_upload(&self, id: &UploadId) -> Result<()> {
         files::remove_file(&self.upload_path(None, id))
+    }
+
+    /// With the folders that were made for them.
+    pub(crate) fn take_back_copies(&self, copies: &[PathBuf]) {
+        for copy in copies {
+            warn(files::remove_file(copy));
+            files::remove_emptied_folders(copy, &self.root);
+        }
     }
 
     pub fn discard_forgotten_uploads(&self, now: Time) -> Result<()> {
@@ -53,5 +50,20 @@ impl Store {
             }
         }
         Ok(())
+    }
+}
+
+impl Tx<'_> {
+    /// Gives the chat a copy, so that the draft keeps its own if the change is refused. Gives its size.
+    pub fn give_upload(&mut self, chat: &SessionId, id: &UploadId, name: &str) -> Result<u64> {
+        let (waiting, own) = (self.store.upload_path(None, id), self.store.upload_path(Some(chat), id));
+        if !waiting.is_file() {
+            return Err(Error::invalid("files", format!("“{name}” is no longer there. Attach it again.")));
+        }
+        self.copies.extend((!own.exists()).then(|| own.clone()));
+        files::create_folder(files::parent(&own))?;
+        let size = fs::copy(&waiting, &own).at("copy", &waiting)?;
+        os::sync_file(&own).at("save", &own)?;
+        files::sync_folder(files::parent(&own)).map(|()| size)
     }
 }

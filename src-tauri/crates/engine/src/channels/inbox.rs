@@ -13,7 +13,7 @@ use sconce_store::{Index, Tx};
 
 use super::{Channels, commands, find, owner_of, project_of};
 use crate::views::{Answer, Incoming, NewChat, Origin, Received, Upload};
-use crate::{log_failure, messages, uploads};
+use crate::{messages, uploads};
 
 /// The chat in which a conversation goes on.
 pub(super) fn chat_at<'a>(index: &'a Index, channel: &ChannelId, place: &str) -> Option<&'a SessionId> {
@@ -100,7 +100,7 @@ impl Channels<'_> {
 
     /// In place of [`Self::receive`], where a file could not be had: without it the message may mislead.
     pub fn refuse(&self, id: &ChannelId, incoming: &Incoming, cause: &str) -> Result<Received> {
-        incoming.files.iter().for_each(|file| log_failure(self.engine.store.discard_upload(&file.id)));
+        uploads::discard_all(self.engine, &incoming.files);
         let is_new = self.engine.write(&Actor::System, |tx| account_for(tx, id, incoming))?;
         Ok(if is_new {
             Received::Answered(format!("{cause} No agent has seen this message."))
@@ -116,6 +116,12 @@ impl Channels<'_> {
     /// Once this gives `Ok`, the message and its cursor are on disk together, and a copy is ignored.
     /// After an error nothing is, so the service should be asked for it again.
     pub fn receive(&self, id: &ChannelId, incoming: &Incoming) -> Result<Received> {
+        let received = self.route(id, incoming);
+        uploads::discard_all(self.engine, &incoming.files);
+        received
+    }
+
+    fn route(&self, id: &ChannelId, incoming: &Incoming) -> Result<Received> {
         let (channel, chat, is_for_bot) = {
             let index = self.engine.store.index();
             (
@@ -205,13 +211,10 @@ impl Channels<'_> {
             } else {
                 format!("{}: {message}", index.settings.name_of(actor.person()))
             };
-            let files = uploads::give_to(self.engine, &chat, &incoming.files)?;
+            let files = uploads::give_to(tx, &chat, &incoming.files)?;
             Ok(Some((messages::post(tx, &chat, &origin.name, &said, files)?, chat)))
         })?;
-        let Some((is_first, chat)) = posted else {
-            incoming.files.iter().for_each(|file| log_failure(self.engine.store.discard_upload(&file.id)));
-            return Ok(Received::Ignored);
-        };
+        let Some((is_first, chat)) = posted else { return Ok(Received::Ignored) };
         self.engine.messages().deliver(&chat, is_first.then_some(message), &incoming.files);
         Ok(Received::Delivered(chat))
     }

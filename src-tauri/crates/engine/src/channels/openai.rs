@@ -11,7 +11,7 @@ use sconce_store::{Index, Tx};
 use super::inbox::chat_at;
 use super::{Channels, project_of};
 use crate::views::{ApiMessage, ChatEdit, NewChat, Origin, Upload};
-use crate::{Answering, Engine, access, log_failure, messages, providers, uploads};
+use crate::{Answering, Engine, access, messages, providers, uploads};
 
 fn endpoint_of<'a>(index: &'a Index, person: &PersonId) -> Result<&'a Channel> {
     let is_theirs = |channel: &&Channel| {
@@ -62,9 +62,9 @@ impl Channels<'_> {
         let kept = earlier.iter().chain(&message.files).try_for_each(|file| {
             engine.uploads().add_base64(&request.actor, &file.name, &file.base64).map(|file| files.push(file))
         });
-        let answering = kept.and_then(|()| request.send(going_on.as_ref(), &files)).inspect_err(|_| {
-            files.iter().for_each(|file| log_failure(engine.store.discard_upload(&file.id)));
-        })?;
+        let answering = kept
+            .and_then(|()| request.send(going_on.as_ref(), &files))
+            .inspect_err(|_| uploads::discard_all(engine, &files))?;
         let key = engine.chats().get(&request.actor, &answering.chat)?.provider;
         Ok((answering, engine.store.index().settings.instance(&key).map_or(key, model_name)))
     }
@@ -130,7 +130,7 @@ impl<'a> Request<'a> {
                     Some(chat) => chat,
                     None => self.create(tx, &latest)?,
                 };
-                let files = uploads::give_to(engine, &chat, files)?;
+                let files = uploads::give_to(tx, &chat, files)?;
                 messages::post(tx, &chat, ChannelKind::Rest.as_str(), &said, files).map(|_| chat)
             })?;
             engine.messages().deliver(&chat, going_on.is_none().then_some(latest), files);

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use sconce_engine::Engine;
 use sconce_engine::views::{Connection, Incoming, Received, Upload};
 use sconce_model::ids::ChannelId;
+use sconce_model::transcript::LARGEST_FILE;
 use sconce_model::{Error, Result, text};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -15,8 +16,6 @@ use super::conversation::Note;
 use super::relay::Relay;
 use super::service::{Outcome, Press, RemoteFile, Service, Trouble, retrying};
 use crate::http;
-
-const LARGEST_FILE: u64 = 25 * 1024 * 1024;
 
 #[derive(Clone)]
 pub(super) struct Inbox {
@@ -105,7 +104,9 @@ impl Inbox {
 
     async fn fetch(&self, file: &RemoteFile) -> Outcome<Vec<u8>> {
         let check = |size: u64| {
-            (size <= LARGEST_FILE).then_some(()).ok_or_else(|| Trouble::lasting("It is larger than 25 MiB."))
+            (size <= LARGEST_FILE as u64)
+                .then_some(())
+                .ok_or_else(|| Trouble::lasting("It is larger than 25 MiB."))
         };
         check(file.size.unwrap_or(0))?;
         let (mut response, mut content) = (self.service.download(file).await?, Vec::new());
