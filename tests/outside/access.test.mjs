@@ -63,9 +63,9 @@ test('every route refuses no token, a revoked token, another person and API off'
   await tryAll('no token', box.client(), () => 401);
   await tryAll('revoked', box.client(revoked), () => 401);
   await tryAll('another person', box.client(await box.token('Sam')), shutOut);
-  await box.text('project', 'set', project, '--api', 'off');
+  await box.text('project', 'set', project, '--no-api');
   await tryAll('API off', api, shutOut);
-  await box.text('project', 'set', project, '--api', 'on');
+  await box.text('project', 'set', project, '--api');
   assert.deepEqual(await board('untracked=1'), before);
   assert.equal(requests.length, 0);
   for (const operation of operations) await api.ok(...requestsOf(operation)[0]);

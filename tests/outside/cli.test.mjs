@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { freePort } from '../window/harness/processes.mjs';
@@ -207,6 +209,35 @@ test('serve keeps its port, follows the setting, and stops cleanly', async (t) =
   await box.text('config', 'set', 'port', String(port));
   box.url = `http://127.0.0.1:${port}`;
   await eventually(() => api.ok('GET', '/ticket-events'));
+});
+
+test('a switch never takes the word after it', async (t) => {
+  const box = await sandbox(t);
+  const project = async (...args) => {
+    const { name, tickets, api } = await box.json('project', ...args);
+    return [name, tickets, api];
+  };
+  assert.deepEqual(await project('add', '--tickets', 'Foo'), ['Foo', true, false]);
+  assert.deepEqual(await project('set', '--api', 'Foo'), ['Foo', true, true]);
+  assert.deepEqual(await project('set', '--no-tickets', 'Foo'), ['Foo', false, true]);
+  assert.equal((await box.run('project', 'set', 'Foo', '--api', '--no-api')).code, 2);
+});
+
+test('the API listens as soon as its port is free', async (t) => {
+  const box = await sandbox(t);
+  await box.serve([]);
+  const api = box.client(await box.token());
+  const occupant = createServer();
+  t.after(() => occupant.close());
+  await once(occupant.listen(0, '127.0.0.1'), 'listening');
+  const { port } = occupant.address();
+  await box.text('config', 'set', 'port', String(port));
+  await eventually(async () => assert.match((await box.run('doctor')).stdout, /Cannot listen/));
+
+  occupant.close();
+  box.url = `http://127.0.0.1:${port}`;
+  await eventually(() => api.ok('GET', '/ticket-events'));
+  assert.match((await box.run('doctor')).stdout, /listening on/);
 });
 
 test('doctor names each fault with its fix', async (t) => {

@@ -41,8 +41,8 @@ impl Api<'_> {
     }
 
     pub fn report_address(&self, address: Result<String>) {
-        *self.engine.api_address.lock() = Some(address);
-        self.engine.announce([Topic::Api]);
+        let before = self.engine.api_address.lock().replace(address.clone());
+        self.engine.announce((before != Some(address)).then_some(Topic::Api));
     }
 
     /// Gives the token, which cannot be shown again. It acts as `person`, or else as the caller.

@@ -19,6 +19,8 @@ use crate::{channels, commands, guard, mcp, openai, rest, webhooks};
 
 /// Below the ports that systems hand to outgoing connections.
 const LASTING_PORTS: std::ops::Range<u16> = 20_000..30_000;
+/// No system tells of a port that has come free.
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Default)]
 pub struct Listen {
@@ -65,18 +67,23 @@ impl Server {
         self.engine.spawn(webhooks::run_couriers(self.engine.clone()));
     }
 
-    /// Opens the outer listener, and gives its URL. It moves when the port in the settings does.
+    /// Opens the outer listener, and gives its URL. It moves when the port in the settings does, and
+    /// waits for one that is taken.
     pub async fn listen(&self, listen: Listen) -> Result<String> {
         let (engine, closing) = (self.engine.clone(), self.closing.clone());
         let (mut news, mut stop) = (engine.subscribe(), closing.child_token());
         let url = open_outer(&engine, listen, stop.clone()).await;
-        let mut port = engine.api().saved_port();
+        let (mut port, mut is_open) = (engine.api().saved_port(), url.is_ok());
         if listen.port.is_none() {
             self.engine.spawn(async move {
-                while news.about(&[Topic::Everything]).await {
-                    if std::mem::replace(&mut port, engine.api().saved_port()) != port {
+                loop {
+                    tokio::select! {
+                        goes_on = news.about(&[Topic::Everything]) => if !goes_on { return },
+                        () = tokio::time::sleep(RETRY_PAUSE), if !is_open => {}
+                    }
+                    if std::mem::replace(&mut port, engine.api().saved_port()) != port || !is_open {
                         std::mem::replace(&mut stop, closing.child_token()).cancel();
-                        open_outer(&engine, listen, stop.clone()).await.ok();
+                        is_open = open_outer(&engine, listen, stop.clone()).await.is_ok();
                     }
                 }
             });

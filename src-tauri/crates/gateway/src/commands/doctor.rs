@@ -128,7 +128,7 @@ fn folders(engine: &Engine) -> Result<Vec<Check>> {
 fn webhooks(engine: &Engine) -> Result<Vec<Check>> {
     let (me, mut checks) = (&engine.owner(), Vec::new());
     for to in engine.outbox().receivers() {
-        let rows = engine.integrations().deliveries(me, &to, Slice { offset: 0, limit: u32::MAX })?.items;
+        let rows = engine.integrations().deliveries(me, &to, Slice::ALL)?.items;
         let latest = rows.iter().filter(|row| row.attempts > 0).max_by_key(|row| row.at);
         let Some(problem) = latest.and_then(|row| row.error.as_ref()) else { continue };
         let project = engine.projects().get(me, &to.project)?.row.name;

@@ -1,4 +1,3 @@
-use clap::builder::BoolishValueParser;
 use clap::{Args, Subcommand};
 use schemars::{JsonSchema, schema_for};
 use sconce_engine::views::{FolderChoice, ProjectPatch, ProjectView};
@@ -79,12 +78,18 @@ pub struct Values {
     /// What its agents may do unasked
     #[arg(long)]
     permissions: Option<Permissions>,
-    /// The ticket board
-    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    tickets: Option<bool>,
-    /// The REST API
-    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    api: Option<bool>,
+    /// Turn the ticket board on
+    #[arg(long, conflicts_with = "no_tickets")]
+    tickets: bool,
+    /// Turn it off
+    #[arg(long)]
+    no_tickets: bool,
+    /// Turn the REST API on
+    #[arg(long, conflicts_with = "no_api")]
+    api: bool,
+    /// Turn it off
+    #[arg(long)]
+    no_api: bool,
     /// Keys of the ticket settings to replace, as in meta.json; - reads standard input
     #[arg(long, value_name = "JSON", value_parser = text_or_stdin)]
     ticket_config: Option<String>,
@@ -104,15 +109,15 @@ impl Values {
         refuse_unknown_keys::<ConfigInput>(&written)?;
         refuse_unknown_keys::<Integrations>(&written["integrations"])?;
         let is_given = |key: &str| written["integrations"].get(key).is_some();
-        let integrations =
-            integrations.or(self.api.map(|_| Integrations::default())).map(|given| Integrations {
-                api_enabled: self
-                    .api
-                    .or(is_given("api_enabled").then_some(given.api_enabled))
-                    .unwrap_or(present.api_enabled),
-                webhooks: if is_given("webhooks") { given.webhooks } else { present.webhooks },
-                buttons: if is_given("buttons") { given.buttons } else { present.buttons },
-            });
+        let switched = |on: bool, off: bool| (on || off).then_some(on);
+        let (tickets, api) = (switched(self.tickets, self.no_tickets), switched(self.api, self.no_api));
+        let integrations = integrations.or(api.map(|_| Integrations::default())).map(|given| Integrations {
+            api_enabled: api
+                .or(is_given("api_enabled").then_some(given.api_enabled))
+                .unwrap_or(present.api_enabled),
+            webhooks: if is_given("webhooks") { given.webhooks } else { present.webhooks },
+            buttons: if is_given("buttons") { given.buttons } else { present.buttons },
+        });
         let custom = self.path.as_deref().map(|typed| {
             let is_relative = !typed.trim().starts_with(['~', '"', '\'']);
             FolderChoice::Custom {
@@ -129,7 +134,7 @@ impl Values {
             model: self.model.clone(),
             system_addon: self.addon.clone(),
             permission_mode: self.permissions.map(Into::into),
-            board: Some(BoardPatch { enabled: self.tickets.or(board.enabled), ..board }),
+            board: Some(BoardPatch { enabled: tickets.or(board.enabled), ..board }),
             integrations,
             autopilot,
             budget,
