@@ -7,6 +7,7 @@ mod cross;
 mod install;
 mod layers;
 mod locks;
+mod notices;
 mod package;
 mod process;
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::install::{self, Need};
 use crate::process::{Result, cargo, command, output, printed_by, run};
-use crate::{SKIP_UI_BUILD, target_folder, write};
+use crate::{SKIP_UI_BUILD, notices, target_folder, write};
 
 const PROGRAMS: [&str; 2] = ["sconce-desktop", "sconce"];
 /// Tauri's name for each format, and how its file's name ends.
@@ -59,15 +59,17 @@ fn bundle(built: &Path) -> Result {
         copy_file(&built.join(format!("{program}{EXE_SUFFIX}")), copy)?;
     }
 
+    let licences = stage.join("THIRD-PARTY.txt");
+    write(&licences, &notices::text()?)?;
     // In tauri.conf.json, these files would have to exist before the app could be compiled.
     let mut settings = json!({ "externalBin": [release.join("sconce")] });
     if cfg!(target_os = "linux") {
         settings["linux"] = linux_dependencies(&stage, &staged)?;
+        settings["linux"]["deb"]["files"] = json!({ "/usr/share/doc/sconce/THIRD-PARTY.txt": licences });
+        settings["linux"]["rpm"]["files"] = json!({ "/usr/share/licenses/sconce/THIRD-PARTY.txt": licences });
     } else {
-        settings["resources"] = json!({
-            "LICENSE": "LICENSE.txt",
-            "ui/node_modules/@fontsource-variable/inter/LICENSE": "LICENSE-Inter.txt",
-        });
+        settings["resources"] =
+            json!({ "LICENSE": "LICENSE.txt", licences.to_string_lossy(): "THIRD-PARTY.txt" });
     }
     let config = stage.join("config.json");
     write(&config, &json!({ "bundle": settings }).to_string())?;
