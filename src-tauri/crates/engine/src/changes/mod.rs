@@ -4,7 +4,9 @@ mod diff;
 mod git;
 mod repository;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 
 use sconce_model::actor::Actor;
@@ -27,7 +29,12 @@ fn shown(path: &Path) -> String {
 }
 
 /// `place` and `touched` are relative to `folder`.
-fn read(git: &Git, folder: &Path, place: &Path, touched: &HashSet<PathBuf>) -> Result<Option<Repository>> {
+fn read(
+    git: &Git,
+    folder: &Path,
+    place: &Path,
+    touched: &impl Deref<Target = HashSet<PathBuf>>,
+) -> Result<Option<Repository>> {
     let Some(tree) = WorkTree::open(git, &folder.join(place))? else { return Ok(None) };
     let mut changes: Vec<_> = tree.changes(".".as_ref())?.into_iter().collect();
     changes.sort_by_cached_key(|(path, _)| !touched.contains(&place.join(path)));
@@ -75,8 +82,9 @@ impl Changes<'_> {
         if !folder.is_dir() {
             return Ok(ChangesView { repositories: Vec::new(), is_partial: false });
         }
-        let (touched, (nested, is_partial)) =
-            (self.touched(actor, chat, &folder)?, repository::below(&folder));
+        // With no change, the transcript need not be read.
+        let touched = LazyCell::new(|| self.touched(actor, chat, &folder).unwrap_or_default());
+        let (nested, is_partial) = repository::below(&folder);
         let git = Git::find(self.engine)?;
         let repository = |place: PathBuf| {
             read(&git, &folder, &place, &touched).unwrap_or_else(|error| {
