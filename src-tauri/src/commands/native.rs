@@ -7,9 +7,9 @@ use sconce_engine::Engine;
 use sconce_model::ids::{ProjectId, SessionId};
 use sconce_model::text::clip;
 use sconce_model::{Error, ErrorCode};
-use tauri::{AppHandle, State, Url, WebviewWindow};
+use tauri::{AppHandle, State, Url, WebviewWindow, Wry};
 use tauri_plugin_autostart::ManagerExt;
-use tauri_plugin_dialog::DialogExt;
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 use tokio::sync::oneshot;
 
 use crate::desktop::{action, navigation};
@@ -19,30 +19,30 @@ fn cannot(what: &str, cause: impl Display) -> Error {
     Error::new(ErrorCode::Storage, format!("Cannot {what}: {cause}."))
 }
 
+type Answer = Box<dyn FnOnce(Option<FilePath>) + Send>;
+
+/// `show` is one of the builder's own methods.
+pub async fn chosen(
+    dialog: FileDialogBuilder<Wry>,
+    show: fn(FileDialogBuilder<Wry>, Answer),
+) -> Result<Option<FilePath>, Error> {
+    let (answer, answered) = oneshot::channel();
+    show(dialog, Box::new(|path| drop(answer.send(path))));
+    answered.await.map_err(|error| cannot("show the file dialog", error))
+}
+
 /// The native folder dialog. `None` if it was cancelled.
 #[tauri::command]
 #[specta::specta]
 pub async fn pick_folder(window: WebviewWindow, title: String) -> Result<Option<String>, Error> {
-    let (answer, answered) = oneshot::channel();
-    window
-        .dialog()
-        .file()
-        .set_title(title)
-        .set_parent(&window)
-        .pick_folder(|folder| drop(answer.send(folder)));
-    let folder = answered.await.map_err(|error| cannot("show the folder dialog", error))?;
-    Ok(folder.map(|folder| folder.to_string()))
+    let dialog = window.dialog().file().set_title(title).set_parent(&window);
+    Ok(chosen(dialog, FileDialogBuilder::pick_folder).await?.map(|folder| folder.to_string()))
 }
 
 /// The native save dialog. `None` if it was cancelled.
 async fn place_to_save(app: &AppHandle, file_name: &str) -> Result<Option<PathBuf>, Error> {
-    let (answer, answered) = oneshot::channel();
-    app.dialog()
-        .file()
-        .set_title("Save file")
-        .set_file_name(file_name)
-        .save_file(|path| drop(answer.send(path)));
-    let path = answered.await.map_err(|error| cannot("show the save dialog", error))?;
+    let dialog = app.dialog().file().set_title("Save file").set_file_name(file_name);
+    let path = chosen(dialog, FileDialogBuilder::save_file).await?;
     path.map(|path| path.into_path().map_err(|error| cannot("save there", error))).transpose()
 }
 

@@ -1,12 +1,11 @@
 use sconce_engine::Engine;
 use sconce_engine::views::{ExportFormat, ImportOptions, ImportPreview};
+use sconce_model::Error;
 use sconce_model::ids::ProjectId;
-use sconce_model::{Error, ErrorCode};
 use tauri::{AppHandle, State, WebviewWindow};
-use tauri_plugin_dialog::DialogExt;
-use tokio::sync::oneshot;
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
 
-use super::native::save_as;
+use super::native::{chosen, save_as};
 
 commands! {
     import_preview(project: ProjectId, path: String, options: ImportOptions) -> ImportPreview
@@ -20,15 +19,8 @@ commands! {
 #[tauri::command]
 #[specta::specta]
 pub async fn import_pick(window: WebviewWindow) -> Result<Option<String>, Error> {
-    let (answer, answered) = oneshot::channel();
-    window
-        .dialog()
-        .file()
-        .set_title("File to import")
-        .set_parent(&window)
-        .pick_file(|file| drop(answer.send(file)));
-    let failure = |error| Error::new(ErrorCode::Storage, format!("Cannot show the file dialog: {error}."));
-    Ok(answered.await.map_err(failure)?.map(|file| file.to_string()))
+    let dialog = window.dialog().file().set_title("File to import").set_parent(&window);
+    Ok(chosen(dialog, FileDialogBuilder::pick_file).await?.map(|file| file.to_string()))
 }
 
 /// Says what was saved. `None` if the dialog was cancelled.
