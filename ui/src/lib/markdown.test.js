@@ -4,11 +4,13 @@ import { expect, test, vi } from 'vitest';
 import Markdown from '../components/Markdown.svelte';
 import { MarkdownReader } from './markdown';
 
-// jsdom lays nothing out.
+// jsdom lays nothing out, and loads no fonts.
+document.fonts = new EventTarget();
 vi.stubGlobal(
   'ResizeObserver',
   class {
     observe() {}
+    unobserve() {}
     disconnect() {}
   },
 );
