@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageBox } from './chat-support.mjs';
-import { windowTest } from './harness/index.mjs';
+import { waitFor, WINDOW_TITLE, windowTest } from './harness/index.mjs';
 
 const onPath = (app) => join(app.root, 'bin/claude');
 const aside = (app) => join(app.root, 'claude');
@@ -22,3 +22,18 @@ windowTest('with none, the draft waits until one is installed', uninstalled, asy
   await app.role('button', 'Send').click();
   await app.text('You said: Hello').visible();
 });
+
+windowTest(
+  'coming back to the window finds a CLI installed meanwhile',
+  uninstalled,
+  async (app) => {
+    await app.text('No agent CLI is ready').visible();
+    const id = await app.screen.window(WINDOW_TITLE);
+    await app.screen.xdotool('windowminimize', '--sync', id);
+    await waitFor('the focus to leave', () => app.evaluate(() => !document.hasFocus()));
+    renameSync(aside(app), onPath(app));
+    await app.screen.xdotool('windowactivate', '--sync', id);
+    await app.text('No agent CLI is ready').gone();
+    await app.role('combobox', 'Provider').text('claude/claude').visible();
+  },
+);

@@ -1,8 +1,10 @@
 <script lang="ts">
   import type { ComponentProps } from 'svelte';
+  import { attempt } from '../../app/attempt';
   import { useShared } from '../../app/shared.svelte';
+  import { commands } from '../../bindings';
   import { Select } from '../../components';
-  import { providerOptions } from './providers';
+  import { isUnavailable, noneReady, providerOptions } from './providers';
 
   interface Props extends Omit<ComponentProps<typeof Select<string>>, 'options'> {
     /** Offers the empty value under this label. */
@@ -15,6 +17,15 @@
     ...(none ? [{ value: '', label: none }] : []),
     ...providerOptions(providers.value, value ?? ''),
   ]);
+
+  // A CLI is installed or signed in to in another window, so coming back is the time to look.
+  function recheckIfLacking() {
+    const all = providers.value;
+    const lacks = value ? isUnavailable(all, value) : noneReady(all);
+    if (lacks && !all?.some((view) => view.checking)) void attempt(commands.providerRecheck);
+  }
 </script>
+
+<svelte:window onfocus={recheckIfLacking} />
 
 <Select bind:value {options} {...rest} />

@@ -5,7 +5,7 @@ import type { Option } from '../../components';
 const isUnchecked = (view: ProviderView) => !view.provider.disabled && view.health === null;
 const mayWork = (view: ProviderView) => view.available || isUnchecked(view);
 
-function isUnavailable(providers: ProviderView[] | undefined, key: string): boolean {
+export function isUnavailable(providers: ProviderView[] | undefined, key: string): boolean {
   return providers !== undefined && !providers.some((view) => view.key === key && mayWork(view));
 }
 
