@@ -92,8 +92,10 @@
     background: var(--scrim);
   }
   .dialog {
+    /* A low window has no room to spare above it. */
+    --above: clamp(32px, 24vh - 108px, 12vh);
     position: fixed;
-    inset: 12vh 0 auto;
+    inset: var(--above) 0 auto;
     z-index: var(--z-dialog);
     max-width: calc(100vw - 48px);
     margin: 0 auto;
@@ -107,7 +109,7 @@
     display: flex;
     flex-direction: column;
     gap: 10px;
-    max-height: 80vh;
+    max-height: calc(100vh - var(--above) - 36px);
     padding: 18px 0;
   }
   header {
@@ -127,6 +129,7 @@
     gap: 14px;
     padding: 4px 20px;
     overflow-y: auto;
+    outline-offset: -4px;
   }
   footer {
     display: flex;

@@ -16,7 +16,14 @@
 
 <style>
   .label {
-    flex: 1 0 auto;
+    flex: 1 1 auto;
+  }
+  /* A long hint gives way first. */
+  .label:has(+ .ui-hint) {
+    flex-shrink: 0;
     max-width: 260px;
+  }
+  .ui-hint {
+    margin-left: auto;
   }
 </style>

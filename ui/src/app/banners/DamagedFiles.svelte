@@ -50,4 +50,7 @@
     border-top: 1px solid var(--line);
     overflow-wrap: anywhere;
   }
+  .muted::first-letter {
+    text-transform: uppercase;
+  }
 </style>

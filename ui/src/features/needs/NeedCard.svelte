@@ -145,7 +145,7 @@
     content: '·';
     margin-right: 6px;
   }
-  .project {
+  .project:not(:only-child) {
     flex: none;
     max-width: 35%;
   }

@@ -87,6 +87,9 @@
 </article>
 
 <style>
+  .body :global(.ui-choice :checked) {
+    --accent: var(--ok);
+  }
   article {
     padding: 9px 12px;
   }
