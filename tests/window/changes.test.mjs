@@ -49,6 +49,15 @@ test('the panel follows the folder, and a turn’s end brings its files to the t
   const order = (el) => [...el.querySelectorAll('[role=group]')].map((file) => file.ariaLabel);
   assert.deepEqual(await panel.evaluate(order), ['tax.js', 'cart.js', 'logo.png']);
 
+  const toggle = app.role('button', 'Changes');
+  const counts = (text) =>
+    eventually(async () => assert.deepEqual(await toggle.css('.numeric').texts(), text));
+  await counts(['+2', '−1']);
+  await toggle.click();
+  await send(app, `WRITE ${join(path, 'fee.js')} export const FEE = 1;`);
+  await counts(['+3', '−1']);
+  await toggle.click();
+
   writeFileSync(join(path, '.git/index'), 'damaged');
   await refresh();
   await panel.text('Git said:').visible();

@@ -90,7 +90,7 @@ windowTest(
       .visible();
     await instance('codex/codex').text('Not found').visible();
     await instance('codex/codex').role('button', 'Copy command').click();
-    await app.text('Command copied').visible();
+    await instance('codex/codex').role('button', 'Copied').visible();
 
     await app.role('button', 'Add instance').click();
     await dialog.role('textbox', /^Name/).fill('my work');

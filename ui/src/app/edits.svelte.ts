@@ -1,6 +1,6 @@
 import { Memo } from './memos.svelte';
 
-type Fields<Values> = { [Key in keyof Values]: string | boolean };
+export type Fields<Values> = { [Key in keyof Values]: string | boolean };
 type Changes<Values> = { [Key in keyof Values]?: { base: Values[Key]; value: Values[Key] } };
 
 /**

@@ -1,10 +1,10 @@
 import type { AppError } from '../bindings';
+import { errorMessage } from '../lib/text';
 
 /** Commands reject with an `AppError`. Anything else that is thrown gets the same shape. */
 export function toAppError(thrown: unknown): AppError {
   if (typeof thrown === 'object' && thrown !== null && 'code' in thrown && 'field' in thrown) {
     return thrown as AppError;
   }
-  const message = thrown instanceof Error ? thrown.message : String(thrown);
-  return { code: 'invalid', message, field: null };
+  return { code: 'invalid', message: errorMessage(thrown), field: null };
 }

@@ -7,7 +7,6 @@
     label: string;
     horizontal?: boolean;
     disabled?: boolean;
-    onchange?: (value: Value) => unknown;
   }
 
   let {
@@ -16,7 +15,6 @@
     label,
     horizontal = false,
     disabled = false,
-    onchange,
   }: Props = $props();
   const name = $props.id();
 </script>
@@ -30,7 +28,6 @@
         value={option.value}
         bind:group={value}
         disabled={disabled || option.disabled}
-        onchange={() => onchange?.(option.value)}
       />
       <span>
         {option.label}{#if option.hint}<span class="ui-hint">{option.hint}</span>{/if}

@@ -49,7 +49,7 @@
         {...props}
         type="button"
         role="combobox"
-        class={variant === 'input' ? 'ui-input' : 'ui-button'}
+        class={['ui-select', variant === 'input' ? 'ui-input' : 'ui-button']}
         data-variant={variant}
       >
         <span class={['truncate', { muted: !selected }]}>
@@ -82,13 +82,3 @@
     </Select.Content>
   </Select.Portal>
 </Select.Root>
-
-<style>
-  button {
-    display: inline-flex;
-    align-items: center;
-    justify-content: space-between;
-    gap: 6px;
-    max-width: 100%;
-  }
-</style>

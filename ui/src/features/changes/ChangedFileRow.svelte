@@ -1,8 +1,7 @@
 <script lang="ts">
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { untrack } from 'svelte';
   import type { ChangedFile, SessionId } from '../../bindings';
-  import { Badge } from '../../components';
+  import { Badge, Chevron, LineCounts } from '../../components';
   import type { Comments } from './comments.svelte';
   import FileLines from './FileLines.svelte';
 
@@ -30,14 +29,13 @@
 
 <div class="file" role="group" aria-label={file.path}>
   <button class="head" aria-expanded={open} onclick={() => (open = !open)}>
-    <span class={['chevron muted', { open }]}><ChevronRight size={13} /></span>
+    <Chevron {open} />
     <span class="name mono">{name}</span>
     {#if file.touched}<Badge tone="accent">This chat</Badge>{/if}
     {#if WORDS[file.change]}
       <Badge tone={file.change === 'conflicted' ? 'danger' : 'neutral'}>{WORDS[file.change]}</Badge>
     {/if}
-    {#if file.lines?.added}<span class="added numeric">+{file.lines.added}</span>{/if}
-    {#if file.lines?.removed}<span class="removed numeric">−{file.lines.removed}</span>{/if}
+    {#if file.lines}<LineCounts {...file.lines} />{/if}
   </button>
   {#if open}<div class="body"><FileLines {chat} {file} {comments} /></div>{/if}
 </div>
@@ -63,23 +61,10 @@
   .head:hover {
     background: var(--hover);
   }
-  .chevron {
-    display: flex;
-    transition: rotate var(--quick);
-  }
-  .open {
-    rotate: 90deg;
-  }
   .name {
     flex: 1;
     min-width: 0;
     overflow-wrap: anywhere;
-  }
-  .added {
-    color: var(--ok);
-  }
-  .removed {
-    color: var(--danger);
   }
   .body {
     border-top: 1px solid var(--line);

@@ -3,14 +3,14 @@
   import FolderGit from '@lucide/svelte/icons/folder-git-2';
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import X from '@lucide/svelte/icons/x';
-  import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
-  import { commands, type ChatView } from '../../bindings';
+  import type { ChatView } from '../../bindings';
   import { Banner, EmptyState, IconButton } from '../../components';
   import { plural } from '../../lib/text';
   import ChangedFileRow from './ChangedFileRow.svelte';
   import { Comments } from './comments.svelte';
   import GatheredComments from './GatheredComments.svelte';
+  import { liveChanges } from './listing.svelte';
 
   interface Props {
     chat: ChatView;
@@ -23,12 +23,7 @@
 
   let { chat, onclose, onsent }: Props = $props();
   const id = $derived(chat.id);
-  // The count of turns goes up as each one ends.
-  const occasion = $derived(`${chat.folder} ${String(chat.usage?.turns)}`);
-  const changes = new Live(() => {
-    void occasion;
-    return commands.changesList(id);
-  });
+  const changes = liveChanges(() => chat);
   const comments = new Comments(() => id);
 
   const repositories = $derived(changes.value?.repositories ?? []);
@@ -41,8 +36,6 @@
       .filter(({ lines }) => !lines || lines.added + lines.removed <= LINES_OPEN_AT_FIRST),
   );
 </script>
-
-<svelte:window onfocus={() => changes.refresh()} />
 
 <aside aria-label="Changes">
   <header>

@@ -5,9 +5,9 @@
   import Loaded from '../../app/Loaded.svelte';
   import { commands, type ChangedFile, type DiffLine, type SessionId } from '../../bindings';
   import { IconButton, TextArea } from '../../components';
+  import { SIGNS } from '../chat/diff';
   import { anchorOf, type Comments } from './comments.svelte';
 
-  const SIGNS = { added: '+', removed: '−', same: '', heading: '' };
   const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
   let { chat, file, comments }: { chat: SessionId; file: ChangedFile; comments: Comments } =
@@ -56,7 +56,7 @@
         {:else}
           {const anchor = $derived(anchorOf(file, line))}
           {const comment = $derived(comments.at(anchor))}
-          <div class={['line mono', line.kind]}>
+          <div class={['line ui-diff-line mono', line.kind]}>
             <button
               data-line={place}
               tabindex={place === stop ? 0 : -1}
@@ -122,28 +122,11 @@
     background: var(--accent);
     color: var(--on-accent);
   }
-  .line button,
-  .sign {
-    -webkit-user-select: none;
-    user-select: none;
-  }
   .code {
     padding-right: 8px;
     overflow-wrap: anywhere;
     tab-size: 4;
     white-space: pre-wrap;
-  }
-  .added {
-    background: var(--ok-soft);
-  }
-  .added .sign {
-    color: var(--ok);
-  }
-  .removed {
-    background: var(--danger-soft);
-  }
-  .removed .sign {
-    color: var(--danger);
   }
   .comment {
     display: grid;

@@ -1,9 +1,8 @@
 <script lang="ts">
   import { Submission } from '../../app/submission.svelte';
   import type { ChannelView } from '../../bindings';
-  import { Field, TextInput } from '../../components';
+  import { Field, Fold, TextInput } from '../../components';
   import { change, KIND_NAMES } from './channels';
-  import Fold from './Fold.svelte';
 
   let { channel }: { channel: ChannelView } = $props();
   const submission = new Submission();

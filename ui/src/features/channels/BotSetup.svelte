@@ -2,9 +2,9 @@
   import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
   import { commands, type ChannelView } from '../../bindings';
+  import { Fold } from '../../components';
   import Copyable from '../integrations/Copyable.svelte';
   import { hasTokens } from './channels';
-  import Fold from './Fold.svelte';
   import Steps from './Steps.svelte';
   import TokenInput from './TokenInput.svelte';
 

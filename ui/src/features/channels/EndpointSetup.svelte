@@ -1,9 +1,8 @@
 <script lang="ts">
   import { hrefOf } from '../../app/router.svelte';
   import type { ChannelView } from '../../bindings';
-  import { Field } from '../../components';
+  import { Field, Fold } from '../../components';
   import Copyable from '../integrations/Copyable.svelte';
-  import Fold from './Fold.svelte';
   import Steps from './Steps.svelte';
 
   let { channel }: { channel: ChannelView } = $props();

@@ -15,6 +15,7 @@
   import { hrefOf, router, type Route } from '../../app/router.svelte';
   import { commands, type ChatView, type TerminalCommand } from '../../bindings';
   import { Badge, Button, IconButton, InlineEdit, Menu, type MenuItem } from '../../components';
+  import ChangedLines from '../changes/ChangedLines.svelte';
   import UsageFigure from '../usage/UsageFigure.svelte';
   import { isUnderWay, originName } from './activity';
   import { ChatMenu } from './chat-menu.svelte';
@@ -118,7 +119,9 @@
     {#if narrow.current}
       <IconButton {...changesToggle} label="Changes" />
     {:else}
-      <Button {...changesToggle}>Changes</Button>
+      <Button {...changesToggle} aria-label="Changes">
+        Changes <ChangedLines {chat} panelIsOpen={changesOpen} />
+      </Button>
     {/if}
     <IconButton
       icon={PanelRight}

@@ -1,9 +1,7 @@
 <script lang="ts">
   import { chunksOf } from './chunks';
   import CodeFrame from './CodeFrame.svelte';
-  import { diffLines } from './diff';
-
-  const SIGNS = { added: '+', removed: '−', same: '', heading: '' };
+  import { diffLines, SIGNS } from './diff';
 
   let { diff }: { diff: string } = $props();
   const pieces = $derived(
@@ -15,7 +13,9 @@
 
 <CodeFrame {pieces} label="Changes">
   {#snippet children({ kind, text })}
-    <pre class={kind}><span class="sign">{SIGNS[kind]}</span><span>{text || ' '}</span></pre>
+    <pre class={['ui-diff-line', kind]}><span class="sign">{SIGNS[kind]}</span><span
+        >{text || ' '}</span
+      ></pre>
   {/snippet}
 </CodeFrame>
 
@@ -23,22 +23,6 @@
   pre {
     display: grid;
     grid-template-columns: 2ch minmax(0, 1fr);
-  }
-  .sign {
-    -webkit-user-select: none;
-    user-select: none;
-  }
-  .added {
-    background: var(--ok-soft);
-  }
-  .added .sign {
-    color: var(--ok);
-  }
-  .removed {
-    background: var(--danger-soft);
-  }
-  .removed .sign {
-    color: var(--danger);
   }
   .heading {
     color: var(--muted);

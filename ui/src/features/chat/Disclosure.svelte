@@ -1,7 +1,6 @@
 <script lang="ts">
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import type { Snippet } from 'svelte';
-  import { Spinner, type Icon } from '../../components';
+  import { Chevron, Spinner, type Icon } from '../../components';
   import { useRowMemory } from './row-memory';
 
   interface Props {
@@ -27,7 +26,7 @@
 
 <details bind:open={() => open, (now) => (now ? opened.add(id) : opened.delete(id))}>
   <summary>
-    <span class={['chevron', { open }]}><ChevronRight size={13} /></span>
+    <Chevron {open} />
     {#if busy}<Spinner size={13} />{:else}<Glyph size={13} />{/if}
     <span class="label truncate">{label}</span>
     {#if subject}<span class={['truncate', { mono }]}>{subject.slice(0, 400)}</span>{/if}
@@ -55,18 +54,8 @@
     color: var(--muted);
     cursor: pointer;
   }
-  summary::-webkit-details-marker {
-    display: none;
-  }
   summary:hover {
     background: var(--hover);
-  }
-  .chevron {
-    display: flex;
-    transition: rotate var(--quick);
-  }
-  .open {
-    rotate: 90deg;
   }
   .label {
     flex: none;

@@ -1,9 +1,9 @@
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import { useShared } from '../../app/shared.svelte';
-  import { Popover, TextInput, type Option } from '../../components';
+  import { ItemLabel, OptionList, Popover, TextInput, type Option } from '../../components';
   import { useField } from '../../components/field';
-  import SuggestionList, { stepped } from './composer/SuggestionList.svelte';
+  import { stepped } from '../../lib/keys';
   import { modelOptions } from './providers';
 
   interface Props {
@@ -47,7 +47,7 @@
       {...field()}
       type="button"
       role="combobox"
-      class={variant === 'input' ? 'ui-input' : 'ui-button'}
+      class={['ui-select', variant === 'input' ? 'ui-input' : 'ui-button']}
       data-variant={variant}
       aria-label={label}
       aria-expanded={open}
@@ -70,26 +70,14 @@
       onEnter={() => pick(options[active])}
     />
     <div class="list">
-      <SuggestionList
-        {id}
-        label="Models"
-        items={options}
-        checked={value}
-        bind:active
-        onpick={pick}
-      />
+      <OptionList {id} label="Models" items={options} bind:active onpick={pick}>
+        {#snippet children(item)}<ItemLabel {item} checked={item.value === value} />{/snippet}
+      </OptionList>
     </div>
   </div>
 </Popover>
 
 <style>
-  button {
-    display: inline-flex;
-    align-items: center;
-    justify-content: space-between;
-    gap: 6px;
-    max-width: 100%;
-  }
   .panel {
     display: grid;
     grid-template-columns: 320px;

@@ -11,7 +11,7 @@
   import { attempt } from '../../app/attempt';
   import { copyText } from '../../app/copy';
   import { commands, type SessionId } from '../../bindings';
-  import { Button, type Icon } from '../../components';
+  import { Button, LineCounts, type Icon } from '../../components';
   import CodeText from './CodeText.svelte';
   import { countChanges } from './diff';
   import DiffView from './DiffView.svelte';
@@ -85,10 +85,7 @@
   mark={block.is_error ? 'Failed' : ended || live ? undefined : 'Unfinished'}
 >
   {#snippet aside()}
-    {#if counts && !block.is_error}
-      <span class="added numeric">+{counts.added}</span>
-      <span class="removed numeric">−{counts.removed}</span>
-    {/if}
+    {#if counts && !block.is_error}<LineCounts {...counts} />{/if}
   {/snippet}
   {#if call.diff}
     <DiffView diff={call.diff} />
@@ -107,12 +104,3 @@
     <p><Button size="sm" onclick={() => copyText(output, 'Output')}>Copy output</Button></p>
   {/if}
 </Disclosure>
-
-<style>
-  .added {
-    color: var(--ok);
-  }
-  .removed {
-    color: var(--danger);
-  }
-</style>

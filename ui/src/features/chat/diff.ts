@@ -4,6 +4,8 @@ export interface DiffLine {
   text: string;
 }
 
+export const SIGNS = { added: '+', removed: '−', same: '', heading: '' };
+
 const HUNK = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const FILE = /^(--- |\+\+\+ )/;
 const KINDS = new Map<string, DiffLine['kind']>([

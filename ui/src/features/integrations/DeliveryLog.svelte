@@ -1,12 +1,10 @@
 <script lang="ts">
-  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { attempt } from '../../app/attempt';
   import { about } from '../../app/changes';
   import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
   import { commands, type DeliveryRow, type ProjectId, type Webhook } from '../../bindings';
-  import { Badge, Button, IconButton, RelativeTime, type Tone } from '../../components';
+  import { Badge, Button, Pager, RelativeTime, type Tone } from '../../components';
   import { plural } from '../../lib/text';
   import { fullTime } from '../../lib/time';
 
@@ -19,7 +17,6 @@
     about('deliveries'),
   );
   const total = $derived(log.value?.total ?? 0);
-  const end = $derived(Math.min(offset + PAGE_SIZE, total));
 
   // The log shrinks as a queue drains.
   $effect(() => {
@@ -79,21 +76,7 @@
         <p class="muted">Nothing has been sent yet.</p>
       {:else if total > PAGE_SIZE}
         <div class="pager">
-          <span class="ui-hint numeric">{offset + 1}–{end} of {total}</span>
-          <IconButton
-            icon={ChevronLeft}
-            label="Newer deliveries"
-            size="sm"
-            disabled={offset === 0}
-            onclick={() => (offset -= PAGE_SIZE)}
-          />
-          <IconButton
-            icon={ChevronRight}
-            label="Older deliveries"
-            size="sm"
-            disabled={end === total}
-            onclick={() => (offset += PAGE_SIZE)}
-          />
+          <Pager what="deliveries" bind:offset size={PAGE_SIZE} {total} />
         </div>
       {/if}
     {/snippet}

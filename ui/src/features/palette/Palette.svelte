@@ -9,9 +9,17 @@
   import { useShared } from '../../app/shared.svelte';
   import { openHit } from '../../app/sought.svelte';
   import { commands, type Hit, type Span } from '../../bindings';
-  import { Dialog, EmptyState, ErrorState, Kbd, Loading, TextInput } from '../../components';
+  import {
+    Dialog,
+    EmptyState,
+    ErrorState,
+    Kbd,
+    Loading,
+    OptionList,
+    TextInput,
+  } from '../../components';
+  import { stepped } from '../../lib/keys';
   import { nextFrame } from '../../lib/marking';
-  import { stepped } from '../chat/composer/SuggestionList.svelte';
   import { everyCommand } from './commands';
   import HitLabel from './HitLabel.svelte';
   import Indexing from './Indexing.svelte';
@@ -65,12 +73,6 @@
     return place.type === 'ticket' && place.key.id.toLowerCase() === text.trim().toLowerCase();
   }
 
-  function step(event: KeyboardEvent) {
-    if (!event.key.startsWith('Arrow')) return;
-    position = stepped(event, Math.max(0, active), entries.length);
-    document.getElementById(`${id}-${position}`)?.scrollIntoView({ block: 'nearest' });
-  }
-
   async function choose(entry?: Entry) {
     if (!entry) return;
     if ('command' in entry && entry.command === more) return more.run();
@@ -98,42 +100,31 @@
     placeholder="Search tickets, notes and chats, or run a command"
     maxlength={500}
     oninput={() => ([position, limit] = [0, FIRST_LIMIT])}
-    onkeydown={step}
+    onkeydown={(event) => (position = stepped(event, Math.max(0, active), entries.length))}
     onEnter={chooseActive}
   />
   <div class="results">
-    <div {id} role="listbox" aria-label="Results">
-      {#each entries as entry, index (index)}
-        <div role="presentation">
-          {#if entry.group && entry.group !== entries[index - 1]?.group}
-            <p class="eyebrow" aria-hidden="true">{entry.group}</p>
-          {/if}
-          <button
-            id="{id}-{index}"
-            class="ui-menu-item"
-            type="button"
-            role="option"
-            tabindex="-1"
-            aria-selected={index === active}
-            data-highlighted={index === active ? '' : undefined}
-            onpointermove={(event) => (event.movementX || event.movementY) && (position = index)}
-            onmousedown={(event) => event.preventDefault()}
-            onclick={() => choose(entry)}
-          >
-            {#if 'hit' in entry}
-              <HitLabel hit={entry.hit} />
-            {:else}
-              {const { icon: Icon, keys } = $derived(entry.command)}
-              <span class="icon muted" aria-hidden="true">
-                {#if typeof Icon === 'string'}{Icon}{:else if Icon}<Icon size={14} />{/if}
-              </span>
-              <span class="label truncate"><Marked spans={entry.spans} /></span>
-              {#if keys}<span aria-hidden="true"><Kbd {keys} plain /></span>{/if}
-            {/if}
-          </button>
-        </div>
-      {/each}
-    </div>
+    <OptionList
+      {id}
+      label="Results"
+      items={entries}
+      groupOf={({ group }) => group}
+      bind:active={() => active, (to) => (position = to)}
+      onpick={choose}
+    >
+      {#snippet children(entry)}
+        {#if 'hit' in entry}
+          <HitLabel hit={entry.hit} />
+        {:else}
+          {const { icon: Icon, keys } = $derived(entry.command)}
+          <span class="icon muted" aria-hidden="true">
+            {#if typeof Icon === 'string'}{Icon}{:else if Icon}<Icon size={14} />{/if}
+          </span>
+          <span class="label truncate"><Marked spans={entry.spans} /></span>
+          {#if keys}<span aria-hidden="true"><Kbd {keys} plain /></span>{/if}
+        {/if}
+      {/snippet}
+    </OptionList>
     {#if found.error}
       <ErrorState
         compact
@@ -163,14 +154,6 @@
     flex-direction: column;
     height: min(440px, 58vh);
     overflow-y: auto;
-  }
-  p {
-    padding: 8px 8px 4px;
-  }
-  button {
-    width: 100%;
-    text-align: start;
-    scroll-margin-top: 30px;
   }
   .icon {
     display: flex;

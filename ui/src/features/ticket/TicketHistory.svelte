@@ -1,10 +1,8 @@
 <script lang="ts">
-  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
   import { commands, type ProjectId, type TicketId } from '../../bindings';
-  import { IconButton } from '../../components';
+  import { Pager } from '../../components';
   import HistoryEntry from './HistoryEntry.svelte';
   import TicketSection from './TicketSection.svelte';
   import { ticketsOf } from './topics';
@@ -20,26 +18,11 @@
     ticketsOf(() => project),
   );
   const total = $derived(history.value?.total ?? 0);
-  const end = $derived(Math.min(offset + PAGE_SIZE, total));
 </script>
 
 {#snippet pager()}
   {#if total > PAGE_SIZE}
-    <span class="ui-hint numeric">{offset + 1}–{end} of {total}</span>
-    <IconButton
-      icon={ChevronLeft}
-      label="Newer changes"
-      size="sm"
-      disabled={offset === 0}
-      onclick={() => (offset -= PAGE_SIZE)}
-    />
-    <IconButton
-      icon={ChevronRight}
-      label="Older changes"
-      size="sm"
-      disabled={end === total}
-      onclick={() => (offset += PAGE_SIZE)}
-    />
+    <Pager what="changes" bind:offset size={PAGE_SIZE} {total} />
   {/if}
 {/snippet}
 

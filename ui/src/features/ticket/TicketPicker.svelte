@@ -1,8 +1,8 @@
 <script lang="ts">
   import { Live } from '../../app/live.svelte';
   import { commands, type ProjectId, type TicketBrief, type TicketId } from '../../bindings';
-  import { Dialog, EmptyState, ErrorState, Loading, TextInput } from '../../components';
-  import { isComposing } from '../../lib/keys';
+  import { Dialog, EmptyState, ErrorState, Loading, OptionList, TextInput } from '../../components';
+  import { stepped } from '../../lib/keys';
   import { plural } from '../../lib/text';
   import { ticketsOf } from './topics';
 
@@ -28,14 +28,6 @@
   const active = $derived(Math.min(position, tickets.length - 1));
   const beyond = $derived((found.value?.total ?? 0) - MOST_SHOWN);
 
-  function step(event: KeyboardEvent) {
-    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!by || isComposing(event) || tickets.length === 0) return;
-    event.preventDefault();
-    position = (active + by + tickets.length) % tickets.length;
-    document.getElementById(`${id}-${position}`)?.scrollIntoView({ block: 'nearest' });
-  }
-
   async function pickActive() {
     // Enter can come before the answer to the last keystroke.
     await found.refresh();
@@ -53,7 +45,7 @@
     aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
     placeholder="Find by title or id"
     oninput={() => (position = 0)}
-    onkeydown={step}
+    onkeydown={(event) => (position = stepped(event, Math.max(0, active), tickets.length))}
     onEnter={pickActive}
   />
   <div class="results">
@@ -68,24 +60,18 @@
         description={text ? 'Try another word from its title.' : 'Create one on the board first.'}
       />
     {:else}
-      <div {id} role="listbox" aria-label="Tickets">
-        {#each tickets as ticket, index (ticket.key.id)}
-          <button
-            id="{id}-{index}"
-            class="ui-menu-item"
-            type="button"
-            role="option"
-            tabindex="-1"
-            aria-selected={index === active}
-            data-highlighted={index === active ? '' : undefined}
-            onpointermove={() => (position = index)}
-            onclick={() => onpick(ticket)}
-          >
-            <span class="id mono muted truncate">{ticket.key.id}</span>
-            <span class="truncate">{ticket.title}</span>
-          </button>
-        {/each}
-      </div>
+      <OptionList
+        {id}
+        label="Tickets"
+        items={tickets}
+        bind:active={() => active, (to) => (position = to)}
+        {onpick}
+      >
+        {#snippet children(ticket)}
+          <span class="id mono muted truncate">{ticket.key.id}</span>
+          <span class="truncate">{ticket.title}</span>
+        {/snippet}
+      </OptionList>
       {#if beyond > 0}
         <p class="ui-hint">{plural(beyond, 'more ticket')}. Type to narrow the list.</p>
       {/if}
@@ -100,9 +86,6 @@
     height: min(300px, 45vh);
     margin-top: -6px;
     overflow-y: auto;
-  }
-  button {
-    width: 100%;
   }
   .id {
     flex: none;

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Column, ColumnRole, DateOrder, ImportPreview } from '../../bindings';
-  import { Field, Select, TextInput, type Option } from '../../components';
+  import { Field, Fold, Select, TextInput, type Option } from '../../components';
   import type { ImportDraft } from './transfer.svelte';
 
   const ROLES: Option<ColumnRole>[] = [
@@ -36,10 +36,10 @@
   let { draft, preview, columns }: Props = $props();
   const { options } = $derived(draft);
   const statuses = $derived(preview.plan?.statuses ?? []);
-  let showsColumns = $state(false);
+  let columnsFold = $state<Fold>();
 
   $effect(() => {
-    if (preview.problem?.field === 'columns') showsColumns = true;
+    if (preview.problem?.field === 'columns') columnsFold?.unfold();
   });
 
   function remap(name: string, role: ColumnRole) {
@@ -86,8 +86,7 @@
 </div>
 
 {#if preview.columns.length > 0}
-  <details bind:open={showsColumns}>
-    <summary>Sheet’s columns <span class="muted numeric">{preview.columns.length}</span></summary>
+  <Fold bind:this={columnsFold} label="Sheet’s columns" count={preview.columns.length}>
     <div class="pairs">
       {#each preview.columns as { name, role, example } (name)}
         <div class="choice">
@@ -104,12 +103,11 @@
         </div>
       {/each}
     </div>
-  </details>
+  </Fold>
 {/if}
 
 {#if statuses.length > 0}
-  <details>
-    <summary>Statuses <span class="muted numeric">{statuses.length}</span></summary>
+  <Fold label="Statuses" count={statuses.length}>
     <div class="pairs">
       {#each statuses as { name, column } (name)}
         <div class="choice">
@@ -123,7 +121,7 @@
         </div>
       {/each}
     </div>
-  </details>
+  </Fold>
 {/if}
 
 <style>
@@ -131,14 +129,6 @@
     display: grid;
     grid-template-columns: repeat(2, minmax(0, 1fr));
     gap: 8px 24px;
-  }
-  summary {
-    border-radius: var(--radius-sm);
-    font-weight: 500;
-    cursor: default;
-  }
-  summary + .pairs {
-    margin-top: 8px;
   }
   .choice {
     display: grid;

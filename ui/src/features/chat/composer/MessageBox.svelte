@@ -2,8 +2,8 @@
   import { autoUpdate, computePosition, flip, offset, size } from '@floating-ui/dom';
   import type { Attachment } from 'svelte/attachments';
   import { commands, type Composing } from '../../../bindings';
-  import { TextArea } from '../../../components';
-  import { isComposing, isEnter, isEscape } from '../../../lib/keys';
+  import { ItemLabel, OptionList, TextArea } from '../../../components';
+  import { isComposing, isEnter, isEscape, stepped } from '../../../lib/keys';
   import { errorMessage } from '../../../lib/text';
   import {
     commandSuggestions,
@@ -13,7 +13,6 @@
     type Mention,
     type Suggestion,
   } from './mentions';
-  import SuggestionList, { stepped } from './SuggestionList.svelte';
 
   const TALLEST_LIST = 260;
   const WIDEST_LIST = 560;
@@ -154,7 +153,9 @@
     {@attach besideComposer}
   >
     {#if items.length > 0}
-      <SuggestionList {id} label={words.label} {items} bind:active onpick={accept} />
+      <OptionList {id} label={words.label} {items} bind:active onpick={accept}>
+        {#snippet children(item)}<ItemLabel {item} />{/snippet}
+      </OptionList>
     {:else}
       <p class="ui-hint" role="status">{offer.problem ?? words.none}</p>
     {/if}
@@ -180,6 +181,9 @@
   }
   .ui-floating :global(.label) {
     flex-grow: 0;
+  }
+  .ui-floating :global(.label + .ui-hint) {
+    margin-left: 0;
   }
   p {
     padding: 4px 8px;

@@ -1,8 +1,6 @@
 <script lang="ts">
-  import Copy from '@lucide/svelte/icons/copy';
-  import { copyText } from '../../../app/copy';
   import type { Health } from '../../../bindings';
-  import { IconButton } from '../../../components';
+  import { CopyButton } from '../../../components';
 
   let { health }: { health: Health } = $props();
   const { problem, fix } = $derived(health);
@@ -18,12 +16,7 @@
 {#if fix}
   <div class="surface">
     <code>{fix}</code>
-    <IconButton
-      icon={Copy}
-      label="Copy command"
-      size="sm"
-      onclick={() => copyText(fix, 'Command')}
-    />
+    <CopyButton text={fix} label="Copy command" />
   </div>
 {/if}
 

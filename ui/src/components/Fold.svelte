@@ -1,19 +1,27 @@
 <script lang="ts">
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { untrack, type Snippet } from 'svelte';
+  import Chevron from './Chevron.svelte';
 
   interface Props {
     label: string;
-    startsOpen: boolean;
+    count?: number;
+    startsOpen?: boolean;
     children: Snippet;
   }
 
-  let { label, startsOpen, children }: Props = $props();
+  let { label, count, startsOpen = false, children }: Props = $props();
   let open = $state(untrack(() => startsOpen));
+
+  export function unfold(): void {
+    open = true;
+  }
 </script>
 
 <details bind:open>
-  <summary><span class={{ open }}><ChevronRight size={14} /></span>{label}</summary>
+  <summary>
+    <Chevron {open} />{label}
+    {#if count}<span class="muted numeric">{count}</span>{/if}
+  </summary>
   <div>{@render children()}</div>
 </details>
 
@@ -25,17 +33,6 @@
     border-radius: var(--radius-sm);
     font-weight: 500;
     cursor: pointer;
-  }
-  summary::-webkit-details-marker {
-    display: none;
-  }
-  span {
-    display: flex;
-    color: var(--muted);
-    transition: rotate var(--quick);
-  }
-  .open {
-    rotate: 90deg;
   }
   div {
     margin-top: 12px;

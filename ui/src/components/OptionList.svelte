@@ -1,35 +1,28 @@
-<script lang="ts" module>
-  import { isComposing } from '../../../lib/keys';
-
-  /** Where an arrow key in the input leads, going round at the ends. */
-  export function stepped(event: KeyboardEvent, active: number, count: number): number {
-    const step = event.key === 'ArrowDown' ? 1 : event.key === 'ArrowUp' ? -1 : 0;
-    if (step === 0 || count === 0 || event.shiftKey || isComposing(event)) return active;
-    event.preventDefault();
-    return (active + step + count) % count;
-  }
-</script>
-
-<script lang="ts">
-  import ItemLabel from '../../../components/ItemLabel.svelte';
-  import type { Suggestion } from './mentions';
+<script lang="ts" generics="Item">
+  import type { Snippet } from 'svelte';
 
   interface Props {
     /** An option's id is this, a dash and its place. */
     id: string;
     label: string;
-    items: Suggestion[];
+    items: readonly Item[];
     active: number;
-    checked?: string;
-    onpick: (item: Suggestion) => unknown;
+    /** Heads each run of items that share it. */
+    groupOf?: (item: Item) => string;
+    onpick: (item: Item) => unknown;
+    children: Snippet<[Item]>;
   }
 
-  let { id, label, items, active = $bindable(), checked, onpick }: Props = $props();
+  let { id, label, items, active = $bindable(), groupOf, onpick, children }: Props = $props();
+  const groups = $derived(groupOf ? items.map(groupOf) : []);
 </script>
 
 <!-- The focus stays in the input, which works this list by its keys. -->
 <div {id} role="listbox" aria-label={label}>
   {#each items as item, place (place)}
+    {#if groups[place] && groups[place] !== groups[place - 1]}
+      <p class="eyebrow" aria-hidden="true">{groups[place]}</p>
+    {/if}
     <button
       type="button"
       id="{id}-{place}"
@@ -45,15 +38,20 @@
         if (place === active) option.scrollIntoView({ block: 'nearest' });
       }}
     >
-      <ItemLabel {item} checked={item.value === checked} />
+      {@render children(item)}
     </button>
   {/each}
 </div>
 
 <style>
+  p {
+    padding: 8px 8px 4px;
+  }
   button {
     width: 100%;
     scroll-margin: 4px;
-    text-align: left;
+  }
+  p + button {
+    scroll-margin-top: 30px;
   }
 </style>
