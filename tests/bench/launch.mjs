@@ -12,14 +12,15 @@ import * as m from './measure.mjs';
 import { atMost, row } from './report.mjs';
 import { serving } from './serve.mjs';
 
-const LAUNCHES = 3;
+const LAUNCHES = 5;
 const STILL_FOR = 1500;
 const ROW_STEP = 8;
 const ROWS = 85;
 
 /** Parts of the window, `[left, top, right, bottom]`. */
 const HEADING = [0, 10, 300, 70];
-const SIDEBAR = [0, 35, 230, 200];
+/** The projects' names. Their counts of chats come with the cards. */
+const SIDEBAR = [0, 130, 150, 240];
 /** Below the heads of the first two columns, and above their spinners. */
 const CARDS = [260, 430, 700, 540];
 
@@ -87,23 +88,32 @@ async function film(app, title, areas, start) {
 
 export async function measure(box, board) {
   await serving(box, board, () => box.text('search', RARE_WORD));
-  const app = await launch({ dataDir: box.dataDir, start: false, filmed: true });
+  const app = await launch({
+    dataDir: box.dataDir,
+    env: m.AS_INSTALLED,
+    start: false,
+    filmed: true,
+  });
   try {
-    const empty = () => new Program(join(BUILD_DIR, 'examples/empty_window'), [], app.environment);
+    const empty = (env) => () =>
+      new Program(join(BUILD_DIR, 'examples/empty_window'), [], { ...app.environment, ...env });
     const sconce = () => app.startAnother([`sconce://project/${board.project}`]);
-    const pairs = await m.repeat(1 + LAUNCHES, async () => [
-      ...(await film(app, 'Empty', [HEADING], empty)),
+    const rounds = await m.repeat(1 + LAUNCHES, async () => [
+      ...(await film(app, 'Empty', [HEADING], empty())),
       ...(await film(app, WINDOW_TITLE, [SIDEBAR, CARDS], sconce)),
+      ...(await film(app, 'Empty', [HEADING], empty({ WEBKIT_DISABLE_COMPOSITING_MODE: '1' }))),
     ]);
-    // The first pair fills the caches of fonts and shaders.
-    const typical = (figure) => m.median(pairs.slice(1).map(figure));
+    // The first round fills the caches of fonts and shaders.
+    const typical = (figure) => m.median(rounds.slice(1).map(figure));
     return {
       scan: m.floor('scan', box.dataDir),
-      emptyMemory: typical((pair) => pair[0]),
-      empty: typical((pair) => pair[1]),
-      memory: typical((pair) => pair[2]),
-      usable: typical((pair) => pair[3]),
-      cards: typical((pair) => pair[4] - pair[3]),
+      emptyMemory: typical((round) => round[0]),
+      empty: typical((round) => round[1]),
+      memory: typical((round) => round[2]),
+      usable: typical((round) => round[3]),
+      cards: typical((round) => round[4] - round[3]),
+      directMemory: typical((round) => round[5]),
+      direct: typical((round) => round[6]),
     };
   } finally {
     await app.dispose();
@@ -113,11 +123,13 @@ export async function measure(box, board) {
 export const rows = [
   row('SCAN', 'scan', 'ms'),
   row('An empty Tauri window', 'empty', 'ms'),
+  row('The same, not composited', 'direct', 'ms'),
   row('Launch to a usable window', 'usable', 'ms', (time, { empty }) =>
     atMost(time / empty, 1.4, '× the empty one'),
   ),
   row('Cards after that', 'cards', 'ms', (time, { scan }) => atMost(time / scan, 1, '× SCAN')),
   row('The empty window’s memory', 'emptyMemory', 'MB'),
+  row('The same, not composited', 'directMemory', 'MB'),
   row('The window’s memory', 'memory', 'MB', (memory, { emptyMemory }) =>
     atMost(memory / emptyMemory, 1.4, '× the empty one'),
   ),

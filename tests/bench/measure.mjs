@@ -7,6 +7,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD_DIR } from '../window/harness/app.mjs';
 
+/** Leaves it to each window how to draw, as on a user's machine. */
+export const AS_INSTALLED = { WEBKIT_DISABLE_COMPOSITING_MODE: undefined };
+
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** The results of `times` runs, one after another. */

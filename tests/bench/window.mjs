@@ -91,7 +91,8 @@ export async function measure(box, board) {
 
   const reply = [...Array.from({ length: 8 }, () => `${writer.reply()}\n\n`), LAST_WORDS];
   const script = [{ when: null, steps: reply.map((part) => `TEXT ${part}`) }];
-  const app = await launch({ dataDir: box.dataDir, clis: ['claude'], script, pace: 20 });
+  const desktop = { dataDir: box.dataDir, env: m.AS_INSTALLED };
+  const app = await launch({ ...desktop, clis: ['claude'], script, pace: 20 });
   const figures = {};
   try {
     await watched(app, 'bench', async () => {

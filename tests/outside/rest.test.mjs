@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { waitFor } from '../window/harness/wait.mjs';
 import { shop } from './shop.mjs';
 
 const NEVER = '0001-01-01T00:00:00Z';
@@ -128,6 +129,23 @@ test('the board: cards, filters and pages', async (t) => {
   assert.equal(last.next, undefined);
   for (const name of ['after', 'untracked_after', 'fields', 'untracked_owner'])
     await api.refused(400, new RegExp(name), 'GET', `${tickets}?${name}=zz`);
+});
+
+test('a board of several batches is one list, whole or paged', async (t) => {
+  const { box, project, board } = await shop(t);
+  const all = Array.from({ length: 1001 }, (_, age) => `old-${age}`);
+  all.forEach((id, age) => {
+    const [status, created_at] = [age % 2 ? 'done' : 'open', new Date(1e12 - age * 1000)];
+    const file = `agents/projects/${project}/tickets/${id}/ticket.json`;
+    box.write(file, { title: `"]}${id}`, status, created_at });
+  });
+  await waitFor('every ticket', async () => (await board()).tickets.length === all.length);
+  assert.deepEqual(ids((await board()).tickets), all);
+  const done = all.filter((_, age) => age % 2);
+  assert.deepEqual(ids((await board('statuses=done')).tickets), done);
+  const page = await board('limit=501');
+  const rest = await board(`after=${page.next}`);
+  assert.deepEqual([ids(page.tickets), ids(rest.tickets)], [all.slice(0, 501), all.slice(501)]);
 });
 
 test('the board: untracked chats', async (t) => {

@@ -923,6 +923,8 @@ export type OpenFrame = {
 };
 
 export type Overview = {
+	/**  Tickets and chats are still being read, so nothing is counted yet. */
+	is_opening: boolean,
 	me: PersonRef,
 	default_project: ProjectId,
 	/**  Where the app opens: the pinned project, else `default`. */

@@ -2,6 +2,8 @@
 
 pub mod action;
 mod autostart;
+#[cfg(target_os = "linux")]
+mod drawing;
 mod launch;
 mod links;
 mod menu;
@@ -13,6 +15,7 @@ mod tray;
 mod tray_host;
 #[cfg(debug_assertions)]
 mod ui_folder;
+mod waiting_room;
 mod window;
 
 use std::error::Error;
@@ -22,7 +25,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use sconce_engine::views::Topic;
-use sconce_engine::{Engine, Holder, Listening};
+use sconce_engine::{Engine, Holder, Listening, Opening};
 use sconce_gateway::host::{self, Claim, logs};
 use sconce_gateway::{Listen, Server};
 use tauri::{AppHandle, Manager, RunEvent, async_runtime};
@@ -30,6 +33,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::{bindings, events, widgets};
 use launch::{Arguments, DataFolder};
+use waiting_room::WaitingRoom;
 
 /// Keeps a burst of changes from costing a refresh each.
 const REFRESH_PAUSE: Duration = Duration::from_millis(100);
@@ -37,6 +41,8 @@ const REFRESH_PAUSE: Duration = Duration::from_millis(100);
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 pub fn run() -> Outcome {
+    #[cfg(target_os = "linux")]
+    drawing::suit_the_machine();
     let arguments = Arguments::parse();
     let folder = DataFolder::choose(arguments.home)?;
     logs::start();
@@ -59,7 +65,8 @@ pub fn run() -> Outcome {
         .manage(navigation::Inbox::default())
         .manage(widgets::Stage::default())
         .register_uri_scheme_protocol(widgets::SCHEME, widgets::serve)
-        .invoke_handler(bindings.invoke_handler())
+        .manage(WaitingRoom::before(bindings.invoke_handler()))
+        .invoke_handler(waiting_room::receive)
         .on_menu_event(|app, event| action::perform(app, event.id().as_ref()))
         .setup(move |app| {
             bindings.mount_events(app);
@@ -78,30 +85,56 @@ pub fn run() -> Outcome {
 
 fn claim(app: &AppHandle, data_folder: &Path) -> Outcome {
     match host::claim(data_folder, async_runtime::handle().inner())? {
-        Claim::Ours(engine) => start(app, engine),
+        Claim::Ours(opening) => start(app, opening),
         Claim::Theirs(instance) => takeover::offer(app, data_folder, instance),
     }
 }
 
-fn start(app: &AppHandle, engine: Engine) -> Outcome {
+/// The window comes up while the rest of the data folder is read.
+fn start(app: &AppHandle, opening: Opening) -> Outcome {
+    let engine = opening.engine().clone();
     app.manage(engine.clone());
     logs::keep_in(engine.settings().data_folder())?;
     quit::on_signals(app)?;
-    let server = async_runtime::block_on(Server::open(&engine, Holder::Window))?;
+    async_runtime::spawn(events::forward(app.clone(), engine));
+    let reading = thread::spawn(|| {
+        // On a small machine, reading would take the cores that the window needs. Elsewhere a priority is
+        // the whole process's.
+        #[cfg(target_os = "linux")]
+        log_failure("give way to the window", rustix::process::nice(10).map(drop));
+        opening.finish()
+    });
+    menu::install(app)?;
+    window::create(app)?;
+
+    let app = app.clone();
+    thread::spawn(move || {
+        let engine = reading.join().expect("reading does not panic");
+        if let Err(error) = engine.map_err(Into::into).and_then(|engine| serve(&app, &engine)) {
+            refuse_to_start(&app, &error.to_string());
+        }
+    });
+    Ok(())
+}
+
+fn serve(app: &AppHandle, engine: &Engine) -> Outcome {
+    let server = async_runtime::block_on(Server::open(engine, Holder::Window))?;
     server.start();
     // The window works without the API, and Settings says why it is missing.
     log_failure("open the API", async_runtime::block_on(server.listen(Listen::default())).map(drop));
-
-    async_runtime::spawn(events::forward(app.clone(), engine));
-    menu::install(app)?;
-    window::create(app)?;
+    waiting_room::open(app)?;
     tray::create(app)?;
     links::register(app);
     Ok(())
 }
 
 fn refuse_to_start(app: &AppHandle, cause: &str) {
+    // Quitting while the folder is read makes the rest of the start fail.
+    if quit::has_begun() {
+        return;
+    }
     tracing::error!("cannot start: {cause}");
+    window::hide(app);
     let dialog = app.dialog().message(cause).title("Sconce cannot start").kind(MessageDialogKind::Error);
     let app = app.clone();
     dialog.show(move |_| app.exit(1));

@@ -1,6 +1,7 @@
 //! Every way out ends the agents and stores their replies first.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use sconce_gateway::host;
@@ -12,6 +13,11 @@ use super::{Outcome, engine, in_background, window};
 
 /// Held while the question is open, so that it is asked once.
 static ASKING: Mutex<()> = Mutex::new(());
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+
+pub fn has_begun() -> bool {
+    HAS_BEGUN.load(Ordering::Relaxed)
+}
 
 /// Quits, after a warning if that would cut an agent short.
 pub fn request(app: &AppHandle) {
@@ -40,6 +46,7 @@ fn confirm(app: &AppHandle, busy: u32) -> Outcome<bool> {
 
 /// Blocks while the agents end.
 fn finish(app: &AppHandle) {
+    HAS_BEGUN.store(true, Ordering::Relaxed);
     window::hide(app);
     engine(app).close();
     tracing::info!("closed the data folder");

@@ -71,6 +71,8 @@ export class App extends Page {
       LANG: 'C.UTF-8',
       NO_AT_BRIDGE: '1',
       GSETTINGS_BACKEND: 'memory',
+      // As with a graphics card. WebDriver takes no screenshots otherwise.
+      WEBKIT_DISABLE_COMPOSITING_MODE: '0',
       ...(process.env.SCONCE_UI_DIR && { SCONCE_UI_DIR: resolve(process.env.SCONCE_UI_DIR) }),
       ...this.#options.env,
     };

@@ -13,7 +13,10 @@ use tokio::task::block_in_place;
 use crate::progress::Progress;
 
 pub fn claim(folder: &Path) -> Result<Claim> {
-    block_in_place(|| host::claim(folder, &Handle::current()))
+    block_in_place(|| match host::claim(folder, &Handle::current())? {
+        Claim::Ours(opening) => opening.finish().map(Claim::Ours),
+        Claim::Theirs(instance) => Ok(Claim::Theirs(instance)),
+    })
 }
 
 /// Tries again while the holder that `attempt` found is gone or going.

@@ -70,7 +70,7 @@ fn draft(index: &Index, key: &TicketKey, ticket: &Ticket) -> Draft {
         body: Some(ticket.body.clone()),
         status: Some(Status::Named(ticket.status.clone())),
         assignees: Some(ticket.assignees().iter().map(|id| who(index, id)).collect()),
-        fields: ticket.fields.clone(),
+        fields: ticket.fields.to_map(),
         blocked_by: Some(ticket.blocked_by.iter().map(ToString::to_string).collect()),
         created_at: Some(ticket.created_at),
         updated_at: Some(ticket.updated_at),

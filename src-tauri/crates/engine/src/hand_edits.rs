@@ -50,7 +50,7 @@ impl HandEdits<'_> {
     /// Reads again, in the background, what the watch budget does not cover.
     pub fn recheck(&self) {
         let engine = self.engine.clone();
-        if engine.is_rechecking.swap(true, Ordering::Relaxed) {
+        if engine.store.index().is_outline || engine.is_rechecking.swap(true, Ordering::Relaxed) {
             return;
         }
         thread::spawn(move || {

@@ -32,8 +32,8 @@ impl Handover<'_> {
             let ticket = index.ticket_of(from).ok_or_else(on_none)?;
             let session = Session {
                 project_id: old.project_id.clone(),
-                origin: origin.name.clone(),
-                active_agent: MAIN_AGENT.to_owned(),
+                origin: origin.name.as_str().into(),
+                active_agent: MAIN_AGENT.into(),
                 created_at: now,
                 last_active: now,
                 preset: old.preset.clone(),

@@ -86,6 +86,7 @@ pub use crate::backup::restore;
 pub use crate::clock::{Clock, Sleep, SystemClock, sleep_until_any};
 pub use crate::following::{Answering, TurnEnd, TurnEvent};
 pub use crate::pool::is_same_secret;
+pub use crate::startup::Opening;
 use crate::views::{ImportProgress, Receiver, StreamUpdate, Topic};
 pub use crate::widgets::Fingerprint;
 
@@ -154,9 +155,11 @@ pub struct Engine {
 impl Engine {
     /// Opens the data folder and brings it up to date. No agent or timer runs until [`Self::start`].
     pub fn open(config: Config) -> Result<Self> {
-        let store = Store::open(&config.data_folder)?;
-        let owner = startup::prepare(&store, &config)?;
-        let engine = Self {
+        Opening::begin(config)?.finish()
+    }
+
+    fn new(config: Config, store: Store, owner: PersonId) -> Self {
+        Self {
             config: config.into(),
             store: store.into(),
             owner,
@@ -170,10 +173,7 @@ impl Engine {
             api_address: Arc::default(),
             news: broadcast::Sender::new(1024),
             tasks: Arc::default(),
-        };
-        startup::tidy_chats(&engine)?;
-        engine.agenda.replan_all(&engine.store.index());
-        Ok(engine)
+        }
     }
 
     /// `tool_url` is where agents reach the MCP server.

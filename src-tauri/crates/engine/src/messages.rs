@@ -75,9 +75,9 @@ pub(crate) fn create(
     };
     let session = Session {
         project_id: Some(project_id.clone()),
-        origin: origin.name.clone(),
+        origin: origin.name.as_str().into(),
         channel_kind: origin.channel_kind.clone(),
-        active_agent: MAIN_AGENT.to_owned(),
+        active_agent: MAIN_AGENT.into(),
         created_at: now,
         preset: Some(new.preset.clone().unwrap_or_else(|| project.preset())),
         permission_mode: new.permission_mode,
@@ -160,7 +160,7 @@ impl Messages<'_> {
             let board = index.project_of(session).filter(|(_, project)| is_loose && project.ticket.enabled);
             let Some((project_id, project)) = board else { return Ok(()) };
             let message = FirstMessage {
-                origin: session.origin.clone(),
+                origin: session.origin.to_string(),
                 channel_kind: session.channel_kind.clone(),
                 text,
             };

@@ -15,36 +15,35 @@ use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use sconce_model::wire::{NoteRecord, TicketRecord};
 use sconce_model::{Error, Result};
-use sconce_store::Key;
+use sconce_store::{Index, Key};
+use serde::Serialize;
 
 use crate::viewer::{Viewer, deadlines};
 use crate::views::{
-    Activity, BoardQuery, BoardRecord, CardRecord, Cards, ListQuery, NotesDetail, NotesTicket, PeopleRecord,
+    Activity, BoardQuery, BoardRecord, CardRecord, ListQuery, NotesDetail, NotesTicket, PeopleRecord,
     SessionRecord, StatusRecord, TicketDetail, TicketSummary,
 };
 use crate::{access, board, dependencies, notes};
 
+/// A large board is never in memory twice, and a slow reader holds up no write.
+const CARDS_IN_A_BATCH: usize = 100;
+const BYTES_IN_A_CARD: usize = 1024;
+
 subject!(records, Records);
 
 impl Records<'_> {
-    /// The board borrows from the index, so it is lent to `write`, which must not wait for anything.
-    pub fn board<T>(
+    /// A [`BoardRecord`] as JSON, with its first batch of cards, and the tickets of each further batch.
+    pub fn board(
         &self,
         actor: &Actor,
         id: &ProjectId,
         query: &BoardQuery,
-        write: impl FnOnce(&BoardRecord) -> T,
-    ) -> Result<T> {
+    ) -> Result<(Vec<u8>, Vec<Vec<TicketKey>>)> {
         let (viewer, now) = (self.engine.viewer(actor), self.engine.config.clock.now());
         let (index, config) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
-        let is_wanted = |ticket: &Ticket| {
-            query.statuses.as_ref().is_none_or(|statuses| statuses.contains(&ticket.status))
-                && board::passes(index, &query.assignee, ticket)
-                && (!query.only_ready || dependencies::is_ready(index, id, ticket, config))
-        };
         let rest = index.tickets_before(id, read_cursor("after", query.after.as_deref())?);
         let (tickets, next) = page(
-            rest.filter(|(_, ticket)| is_wanted(ticket)),
+            rest.filter(|(_, ticket)| is_wanted(index, id, ticket, config, query)),
             query.limit.unwrap_or(usize::MAX),
             |(key, ticket)| cursor(ticket.created_at, &key.id),
         );
@@ -63,13 +62,10 @@ impl Records<'_> {
                 cursor(session.last_active, chat)
             });
 
-        let cards = || {
-            let cards = tickets.iter().map(|(key, ticket)| card(&viewer, key, ticket, config, query, now));
-            Box::new(cards) as Box<dyn Iterator<Item = _>>
-        };
-        Ok(write(&BoardRecord {
+        let mut batches = tickets.chunks(CARDS_IN_A_BATCH);
+        let first = batches.next().unwrap_or_default().iter();
+        let record = BoardRecord {
             config: masked(config),
-            tickets: Cards(&cards),
             next,
             untracked: untracked
                 .into_iter()
@@ -79,7 +75,33 @@ impl Records<'_> {
             untracked_next,
             statuses: statuses(config),
             people: people(&viewer),
-        }))
+            tickets: first.map(|(key, ticket)| card(&viewer, key, ticket, config, query, now)).collect(),
+        };
+        let mut json = Vec::with_capacity((1 + record.tickets.len()) * BYTES_IN_A_CARD);
+        write_json(&mut json, &record);
+        Ok((json, batches.map(|batch| batch.iter().map(|(key, _)| key.clone()).collect()).collect()))
+    }
+
+    /// A further batch as JSON, with a comma before each card. Tickets that have gone meanwhile, or no longer
+    /// fit the query, are left out.
+    pub fn more_cards(
+        &self,
+        actor: &Actor,
+        id: &ProjectId,
+        query: &BoardQuery,
+        batch: &[TicketKey],
+    ) -> Result<Vec<u8>> {
+        let (viewer, now) = (self.engine.viewer(actor), self.engine.config.clock.now());
+        let (index, config) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
+        let mut tickets: Vec<_> =
+            batch.iter().filter_map(|key| Some((key, index.find_ticket(key)?))).collect();
+        tickets.retain(|(_, ticket)| is_wanted(index, id, ticket, config, query));
+        let mut json = Vec::with_capacity(tickets.len() * BYTES_IN_A_CARD);
+        for (key, ticket) in tickets {
+            json.push(b',');
+            write_json(&mut json, &card(&viewer, key, ticket, config, query, now));
+        }
+        Ok(json)
     }
 
     /// Newest first. `view` gets each ticket, and the name of its assignee.
@@ -129,7 +151,7 @@ impl Records<'_> {
                 let mut ticket_buttons = project.ticket.integrations.buttons.clone();
                 ticket_buttons.retain(|button| !button.is_on_board());
                 let on_ticket = NotesTicket {
-                    ticket: TicketSummary { id: key.id.clone(), title, status, body, fields },
+                    ticket: TicketSummary { id: key.id.clone(), title, status, body, fields: fields.into() },
                     statuses: statuses(&project.ticket),
                     ticket_fields: project.ticket.fields.clone(),
                     ticket_buttons,
@@ -163,6 +185,22 @@ impl Records<'_> {
             .map(|(scope, ..)| scope.clone())
             .ok_or_else(|| Error::not_found(format!("There is no note “{id}”.")))
     }
+}
+
+fn write_json(json: &mut Vec<u8>, record: &impl Serialize) {
+    serde_json::to_writer(json, record).expect("records have string keys");
+}
+
+fn is_wanted(
+    index: &Index,
+    id: &ProjectId,
+    ticket: &Ticket,
+    config: &BoardConfig,
+    query: &BoardQuery,
+) -> bool {
+    query.statuses.as_ref().is_none_or(|statuses| statuses.contains(&ticket.status))
+        && board::passes(index, &query.assignee, ticket)
+        && (!query.only_ready || dependencies::is_ready(index, id, ticket, config))
 }
 
 fn masked(config: &BoardConfig) -> BoardConfig {
@@ -232,7 +270,7 @@ fn card<'a>(
         status: &ticket.status,
         assignee: ticket.assignee(),
         assignees: ticket.assignees(),
-        fields: fields.map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        fields: fields.collect(),
         session_rows: rows,
         blocked_by: &ticket.blocked_by,
         sessions,

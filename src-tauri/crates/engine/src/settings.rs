@@ -35,6 +35,7 @@ impl AppSettings<'_> {
             cause: cause.clone(),
         };
         Ok(Overview {
+            is_opening: index.is_outline,
             me: viewer.person(access::person(actor)?),
             default_project: default_project.clone(),
             start_project: pinned.unwrap_or(default_project).clone(),

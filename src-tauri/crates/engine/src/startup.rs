@@ -8,13 +8,51 @@ use sconce_model::project::{DEFAULT_NAME, Project};
 use sconce_model::session::{Session, SessionStatus};
 use sconce_model::settings::{FORMAT_VERSION, Person, Settings};
 use sconce_model::text;
-use sconce_store::{Key, Store, Tx};
+use sconce_store::{Index, Key, Store, Tx};
 
 use crate::pool::LiveReply;
 use crate::{Config, Engine, log_failure, membership, new_id, people, presets, spending};
 
+/// A data folder that is held, but whose tickets, chats and notes may not have been read yet.
+pub struct Opening(Engine);
+
+impl Opening {
+    /// Takes no longer for a large folder than for a small one, except at its first opening.
+    pub fn begin(config: Config) -> Result<Self> {
+        let store = Store::open_outline(&config.data_folder)?;
+        let settled = settled_owner(&store.index());
+        let owner =
+            settled.map_or_else(|| store.read_the_rest().and_then(|()| prepare(&store, &config)), Ok)?;
+        Ok(Self(Engine::new(config, store, owner)))
+    }
+
+    /// Until [`Self::finish`], it knows the settings, presets and projects, and refuses every write.
+    pub fn engine(&self) -> &Engine {
+        &self.0
+    }
+
+    pub fn finish(self) -> Result<Engine> {
+        let engine = self.0;
+        if engine.store.index().is_outline {
+            engine.store.read_the_rest()?;
+            prepare(&engine.store, &engine.config)?;
+        }
+        tidy_chats(&engine)?;
+        engine.agenda.replan_all(&engine.store.index());
+        Ok(engine)
+    }
+}
+
+/// `None` unless the outline is fit to be shown without [`prepare`].
+fn settled_owner(index: &Index) -> Option<PersonId> {
+    let settings = &index.settings;
+    let has_default = index.projects.contains_key(settings.default_project.as_ref()?);
+    let is_settled = has_default && settings.format == FORMAT_VERSION;
+    settings.owner.clone().filter(|owner| is_settled && settings.person(owner).is_some())
+}
+
 /// Gives the owner.
-pub(crate) fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
+fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
     let now = || config.clock.now();
     let holds_data = |store: &Store| {
         let index = store.index();

@@ -1,21 +1,20 @@
 //! Ids are validated when they are made, so an id can never be a path.
 
-use std::cell::RefCell;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Deserializer, Serialize};
 use specta::Type;
 
 use crate::text::clip;
-use crate::{Error, Result};
+use crate::{Error, Result, shared};
 
 macro_rules! id {
     ($name:ident, $field:literal, $what:literal, $is_valid:expr, $rule:literal) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Type)]
         #[serde(transparent)]
-        pub struct $name(#[specta(type = String)] Arc<str>);
+        pub struct $name(#[specta(type = String)] ArcStr);
 
         impl $name {
             pub fn as_str(&self) -> &str {
@@ -28,7 +27,7 @@ macro_rules! id {
 
             fn from_str(text: &str) -> Result<Self> {
                 if $is_valid(text) {
-                    return Ok(Self(text.into()));
+                    return Ok(Self(shared::text(text)));
                 }
                 let shown = clip(text, 80);
                 Err(Error::invalid($field, format!("“{shown}” is not a valid {}: {}.", $what, $rule)))
@@ -43,13 +42,7 @@ macro_rules! id {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                // Record after record names the same project, person or preset, so they share one copy.
-                thread_local!(static LAST: RefCell<Option<$name>> = const { RefCell::new(None) });
-                let text = String::deserialize(deserializer)?;
-                LAST.with_borrow_mut(|last| match last {
-                    Some(id) if id.as_str() == text => Ok(id.clone()),
-                    _ => text.parse().map(|id| last.insert(id).clone()).map_err(serde::de::Error::custom),
-                })
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
             }
         }
 

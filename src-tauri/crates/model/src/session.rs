@@ -1,17 +1,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::PermissionMode;
 use crate::channel::ChannelLink;
 use crate::grant::Grant;
 use crate::ids::{PersonId, PresetName, ProjectId, SessionId, TicketId, WorkspaceName};
-use crate::is_default;
 use crate::spending::Spent;
 use crate::time::Time;
 use crate::transcript::Attachment;
 use crate::unattended::Attention;
+use crate::{is_default, shared};
 
 /// `sessions/<id>/meta.json`. Every chat is in memory, so what few of them have is boxed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,13 +24,14 @@ pub struct Session {
     /// What `project_id` was before projects; migration replaces it.
     #[serde(skip_serializing_if = "is_default")]
     pub workspace: Option<WorkspaceName>,
-    pub origin: String,
+    #[serde(deserialize_with = "shared::deserialize")]
+    pub origin: ArcStr,
     #[serde(skip_serializing_if = "is_default")]
     pub channel_kind: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub channel_link: Option<Box<ChannelLink>>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub active_agent: String,
+    #[serde(deserialize_with = "shared::deserialize", skip_serializing_if = "is_default")]
+    pub active_agent: ArcStr,
     pub status: SessionStatus,
     pub created_at: Time,
     pub last_active: Time,
@@ -159,6 +161,6 @@ impl SessionAgents {
     }
 
     fn place(&self, session: &Session) -> usize {
-        self.0.iter().position(|agent| agent.name == session.active_agent).unwrap_or(0)
+        self.0.iter().position(|agent| session.active_agent == agent.name).unwrap_or(0)
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::board::{BoardConfig, FieldType};
+use crate::fields::Fields;
 use crate::ids::{PersonId, SessionId, TicketId};
 use crate::spending::Spent;
 use crate::time::{Time, never};
@@ -27,7 +28,7 @@ pub struct Ticket {
     #[serde(skip_serializing_if = "is_default")]
     assignees: Vec<PersonId>,
     #[serde(skip_serializing_if = "is_default")]
-    pub fields: BTreeMap<String, String>,
+    pub fields: Fields,
     /// In attach order. May name chats that were deleted or moved.
     #[serde(skip_serializing_if = "is_default")]
     pub sessions: Vec<SessionId>,
@@ -112,17 +113,13 @@ impl Ticket {
     }
 
     pub fn field(&self, key: &str) -> &str {
-        self.fields.get(key).map_or("", String::as_str)
+        self.fields.get(key).unwrap_or_default()
     }
 
     /// What search looks in besides the id and the title.
     pub fn searched_text(&self) -> String {
-        [&self.body]
-            .into_iter()
-            .chain(self.fields.values())
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let values = self.fields.iter().map(|(_, value)| value);
+        [self.body.as_str()].into_iter().chain(values).collect::<Vec<_>>().join("\n")
     }
 
     /// Both timers count from here.
@@ -232,7 +229,7 @@ impl Ticket {
                 &place,
                 format!("“{value}” is not an option of “{key}”. Use one of: {options}."),
             ));
-        } else if self.fields.insert(key, value).is_none() && self.fields.len() > MOST_FIELDS {
+        } else if self.fields.insert(&key, &value) && self.fields.keys().len() > MOST_FIELDS {
             return Err(Error::invalid("fields", format!("A ticket holds at most {MOST_FIELDS} fields.")));
         }
         Ok(())

@@ -57,7 +57,7 @@ impl TicketRecord {
             status: ticket.status.clone(),
             assignee: ticket.assignee().cloned(),
             assignees: ticket.assignees().to_vec(),
-            fields: ticket.fields.clone(),
+            fields: ticket.fields.to_map(),
             sessions: ticket.sessions.clone(),
             blocked_by: ticket.blocked_by.clone(),
             created_at: ticket.created_at,

@@ -19,6 +19,7 @@ use sconce_model::spending::{Day, DaySpent};
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use sconce_model::token::Tokens;
+use smallvec::SmallVec;
 
 use crate::files;
 use crate::key::{self, Key};
@@ -29,6 +30,8 @@ type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState
 #[derive(Default)]
 pub struct Index {
     root: PathBuf,
+    /// Only the settings, presets and projects have been read so far.
+    pub is_outline: bool,
     pub settings: Settings,
     pub secrets: Secrets,
     pub tokens: Tokens,
@@ -46,7 +49,7 @@ pub struct Index {
     sessions_by_activity: BTreeSet<(Time, SessionId)>,
     /// Those that are unattended or want attention.
     flagged: BTreeSet<SessionId>,
-    listed_in: HashMap<SessionId, Vec<TicketKey>>,
+    listed_in: HashMap<SessionId, SmallVec<[TicketKey; 1]>>,
     rosters: HashMap<ProjectId, Roster>,
     /// Files that could not be read, and why.
     pub problems: BTreeMap<PathBuf, String>,

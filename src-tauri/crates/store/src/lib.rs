@@ -69,6 +69,12 @@ pub struct Written<T> {
 impl Store {
     /// Takes the folder's lock, finishes a change that was cut short, and reads everything.
     pub fn open(root: &Path) -> Result<Self> {
+        let store = Self::open_outline(root)?;
+        store.read_the_rest().map(|()| store)
+    }
+
+    /// Like [`Self::open`], but reads only an [outline](Index::is_outline). Nothing can be written yet.
+    pub fn open_outline(root: &Path) -> Result<Self> {
         refuse_newer_format(root)?;
         files::create_folder(&root.join("run"))?;
         os::make_private(root).at("protect", root)?;
@@ -76,7 +82,7 @@ impl Store {
         Instance::withdraw(root)?;
         let memos = Arc::new(Memos::open(root)?);
         let writer = Writer::open(root, memos.clone())?;
-        let index = load::everything(root)?;
+        let index = load::outline(root)?;
         let store = Self {
             root: root.to_owned(),
             index: index.into(),
@@ -89,6 +95,14 @@ impl Store {
         };
         files::remove_folder(&store.scratch_folder())?;
         Ok(store)
+    }
+
+    pub fn read_the_rest(&self) -> Result<()> {
+        if self.index().is_outline {
+            let index = load::everything(&self.root)?;
+            *self.index.write() = index;
+        }
+        Ok(())
     }
 
     /// Later writes are refused, and another process may open the folder.
@@ -189,6 +203,9 @@ impl Store {
     }
 
     fn with_writer<T>(&self, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+        if self.index().is_outline {
+            return Err(Error::new(ErrorCode::Locked, "Sconce is still reading its data folder."));
+        }
         let mut writer = self.writer.lock();
         let writer = writer.as_mut().ok_or_else(closed)?;
         let finished = writer.finish_earlier()?;

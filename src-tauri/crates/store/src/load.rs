@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::thread;
+use std::{iter, thread};
 
+use parking_lot::Mutex;
 use sconce_model::Result;
 use sconce_model::ids::{ProjectId, TicketKey};
 use sconce_model::note::NoteScope;
@@ -12,6 +13,9 @@ use sconce_model::note::NoteScope;
 use crate::files;
 use crate::index::Index;
 use crate::key::{self, CHANNELS, Key, OUTBOX, PRESETS, PROJECTS, SESSIONS};
+
+const MOST_READERS: usize = 4;
+const BATCH: usize = 32;
 
 /// Lists folders. One that cannot be listed is a problem, and the rest is still found.
 pub(crate) struct Finder<'a> {
@@ -66,32 +70,59 @@ impl<'a> Finder<'a> {
         self.list(key::notes_folder(self.root, &scope), ".json", |id| Key::Note(scope.clone(), id))
     }
 
-    fn read(mut self, keys: Vec<Key>) -> Index {
-        let mut index = Index::new(self.root);
-        for key in keys {
-            for key in self.beside(&key).into_iter().chain([key]) {
-                index.load(&key, files::read(&key.path(self.root)));
-            }
+    /// A ticket's chats are read right after it. They then share its ids and lie near it in memory.
+    fn read(&mut self, key: &Key, index: &Mutex<Index>) {
+        for key in self.beside(key).iter().chain([key]) {
+            let insert = Index::decode(key, files::read(&key.path(self.root)));
+            insert(&mut index.lock());
         }
-        index.problems.append(&mut self.problems);
-        index
+        if let Key::Ticket(key) = key {
+            let chats = index.lock().find_ticket(key).map(|ticket| ticket.sessions.clone());
+            chats.into_iter().flatten().for_each(|id| self.read(&Key::Session(id), index));
+        }
     }
+}
+
+fn read_side_by_side(root: &Path, keys: &[Key], index: &Mutex<Index>) {
+    let readers = thread::available_parallelism().map_or(1, usize::from).min(MOST_READERS);
+    let batches = Mutex::new(keys.chunks(BATCH));
+    let read = || {
+        let mut finder = Finder::new(root);
+        iter::from_fn(|| batches.lock().next()).flatten().for_each(|key| finder.read(key, index));
+        index.lock().problems.append(&mut finder.problems);
+    };
+    thread::scope(|scope| {
+        (1..readers.min(keys.len() / BATCH)).for_each(|_| drop(scope.spawn(read)));
+        read();
+    });
 }
 
 pub(crate) fn projects(root: &Path) -> Result<Vec<ProjectId>> {
     files::list(&key::shelf(root, PROJECTS), "")
 }
 
-/// The chats are about half of the files, so they are read beside the rest.
+/// The few records that a window needs in order to show its frame.
+pub(crate) fn outline(root: &Path) -> Result<Index> {
+    let mut finder = Finder::new(root);
+    let mut keys = finder.presets();
+    keys.push(Key::Settings);
+    keys.extend(projects(root)?.into_iter().map(Key::Project));
+    let mut index = Index::new(root);
+    for key in keys {
+        index.load(&key, files::read(&key.path(root)));
+    }
+    index.is_outline = true;
+    Ok(index)
+}
+
 pub(crate) fn everything(root: &Path) -> Result<Index> {
-    thread::scope(|scope| {
+    let (mut finder, index) = (Finder::new(root), Mutex::new(Index::new(root)));
+    let mut keys = vec![Key::Settings, Key::Secrets, Key::Tokens];
+    let mut chats = thread::scope(|scope| -> Result<_> {
         let chats = scope.spawn(|| {
             let mut finder = Finder::new(root);
-            let keys = finder.chats();
-            finder.read(keys)
+            (finder.chats(), finder.problems)
         });
-        let mut finder = Finder::new(root);
-        let mut keys = vec![Key::Settings, Key::Secrets, Key::Tokens];
         keys.extend(finder.list(root.join(OUTBOX), ".json", Key::Delivery));
         keys.extend(finder.list(root.join(CHANNELS), ".json", Key::Channel));
         keys.extend(finder.presets());
@@ -99,8 +130,14 @@ pub(crate) fn everything(root: &Path) -> Result<Index> {
             keys.extend(finder.tickets(&project));
             keys.push(Key::Project(project));
         }
-        let mut index = finder.read(keys);
-        index.absorb(chats.join().expect("reading does not panic"));
-        Ok(index)
-    })
+        read_side_by_side(root, &keys, &index);
+        let (chats, problems) = chats.join().expect("listing does not panic");
+        finder.problems.extend(problems);
+        Ok(chats)
+    })?;
+    chats.retain(|chat| !index.lock().holds(chat));
+    read_side_by_side(root, &chats, &index);
+    let mut index = index.into_inner();
+    index.problems.append(&mut finder.problems);
+    Ok(index)
 }

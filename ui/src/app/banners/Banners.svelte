@@ -29,7 +29,7 @@
           ? 'Automation is paused.'
           : 'Automation is paused because this data came from elsewhere.'}
       </b>
-      {describeDue(overview.due)}
+      {overview.is_opening ? '' : describeDue(overview.due)}
       {#snippet actions()}<Button size="sm" onclick={resume}>Resume</Button>{/snippet}
     </Banner>
   {/if}

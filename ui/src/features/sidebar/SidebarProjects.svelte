@@ -65,9 +65,11 @@
                   onclick={() => togglePin(project)}
                 />
               </span>
-              <span class="count muted numeric" role="img" aria-label={plural(chats, 'chat')}>
-                {chats}
-              </span>
+              {#if !shared.overview.value?.is_opening}
+                <span class="count muted numeric" role="img" aria-label={plural(chats, 'chat')}>
+                  {chats}
+                </span>
+              {/if}
             </ContextMenu>
           </li>
         {/each}

@@ -250,7 +250,7 @@ fn shown(
         body: clip(&ticket.body, 200),
         column: column.map_or(ticket.status.clone(), |column| column.label),
         assignees: draft.assignees.iter().flatten().map(|who| name(&who.name)).collect(),
-        fields: ticket.fields.clone(),
+        fields: ticket.fields.to_map(),
         blocked_by: ticket.blocked_by.clone(),
         created_at: draft.created_at,
         updated_at: draft.updated_at,

@@ -79,7 +79,8 @@ impl Schema {
 
     pub fn fields(&self, draft: &Draft, old: Option<&Ticket>) -> BTreeMap<String, String> {
         let held = old.into_iter().flat_map(|old| old.fields.keys());
-        let blanks = held.filter(|key| self.cleared.contains(*key)).map(|key| (key.clone(), String::new()));
+        let blanks =
+            held.filter(|key| self.cleared.contains(*key)).map(|key| (key.to_owned(), String::new()));
         blanks.chain(draft.fields.clone()).collect()
     }
 
@@ -181,7 +182,7 @@ fn fit_fields(
     let values = batch.tickets.iter().flat_map(|draft| &draft.fields);
     let filled: HashSet<_> = values.filter(|(_, value)| !value.is_empty()).map(|(label, _)| label).collect();
     let held: HashSet<_> = present.iter().flat_map(|ticket| ticket.fields.keys()).collect();
-    let mut known: HashMap<_, _> = held.into_iter().map(|key| (folded(key), key.clone())).collect();
+    let mut known: HashMap<_, _> = held.into_iter().map(|key| (folded(key), key.to_owned())).collect();
     known.extend(board.fields.iter().map(|field| (folded(&field.key), field.key.clone())));
     known.extend(board.fields.iter().map(|field| (folded(field.shown_label()), field.key.clone())));
     let (mut taken, mut keys, mut unlisted) =

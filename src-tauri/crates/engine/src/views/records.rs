@@ -8,10 +8,11 @@ use sconce_model::ids::{PersonId, SessionId, TicketId};
 use sconce_model::integrations::Button;
 use sconce_model::time::{Time, in_whole_seconds};
 use sconce_model::wire::{NoteRecord, TicketRecord};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::AssigneeFilter;
 
+#[derive(Clone)]
 pub struct BoardQuery {
     /// Chats on each card.
     pub rows: usize,
@@ -39,9 +40,6 @@ pub struct ListQuery<'a> {
 #[schemars(rename = "Board")]
 pub struct BoardRecord<'a> {
     pub config: BoardConfig,
-    /// The most recently created first.
-    #[schemars(with = "Vec<CardRecord<'a>>")]
-    pub tickets: Cards<'a>,
     /// With `limit`: the `after` of the next page, while there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
@@ -52,15 +50,9 @@ pub struct BoardRecord<'a> {
     pub statuses: Vec<StatusRecord>,
     #[serde(flatten)]
     pub people: PeopleRecord,
-}
-
-/// Each card is made as it is written, so a large board is never in memory twice.
-pub struct Cards<'a>(pub(crate) &'a dyn Fn() -> Box<dyn Iterator<Item = CardRecord<'a>> + 'a>);
-
-impl Serialize for Cards<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0())
-    }
+    /// The most recently created first.
+    // It is the last key, so that more cards can be appended to the JSON.
+    pub tickets: Vec<CardRecord<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]

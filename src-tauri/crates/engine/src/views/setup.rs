@@ -35,6 +35,8 @@ pub enum Topic {
 
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Overview {
+    /// Tickets and chats are still being read, so nothing is counted yet.
+    pub is_opening: bool,
     pub me: PersonRef,
     pub default_project: ProjectId,
     /// Where the app opens: the pinned project, else `default`.

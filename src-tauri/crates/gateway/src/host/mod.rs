@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use sconce_engine::{Config, Engine, Instance, SystemClock};
+use sconce_engine::{Config, Engine, Instance, Opening, SystemClock};
 use sconce_model::{Error, ErrorCode, Result};
 pub use signals::asked_to_end;
 use tokio::runtime::Handle;
@@ -32,13 +32,13 @@ pub fn data_folder(asked: Option<PathBuf>) -> Result<PathBuf> {
     Ok(absolute.components().collect())
 }
 
-pub enum Claim {
-    Ours(Engine),
+pub enum Claim<Held = Engine> {
+    Ours(Held),
     Theirs(Instance),
 }
 
 /// Opens the data folder, or finds the process that keeps it.
-pub fn claim(folder: &Path, runtime: &Handle) -> Result<Claim> {
+pub fn claim(folder: &Path, runtime: &Handle) -> Result<Claim<Opening>> {
     let began = Instant::now();
     loop {
         match open(folder, runtime) {
@@ -53,7 +53,7 @@ pub fn claim(folder: &Path, runtime: &Handle) -> Result<Claim> {
 }
 
 /// Opens the data folder once its holder, who has been asked to, has let go.
-pub fn inherit(folder: &Path, runtime: &Handle) -> Result<Engine> {
+pub fn inherit(folder: &Path, runtime: &Handle) -> Result<Opening> {
     let began = Instant::now();
     loop {
         match open(folder, runtime) {
@@ -65,9 +65,9 @@ pub fn inherit(folder: &Path, runtime: &Handle) -> Result<Engine> {
     }
 }
 
-fn open(folder: &Path, runtime: &Handle) -> Result<Engine> {
+fn open(folder: &Path, runtime: &Handle) -> Result<Opening> {
     let real_name = whoami::fallible::realname().ok().filter(|name| !name.trim().is_empty());
-    Engine::open(Config {
+    Opening::begin(Config {
         data_folder: folder.to_owned(),
         home: env::home_dir(),
         user_name: real_name.unwrap_or_else(whoami::username),

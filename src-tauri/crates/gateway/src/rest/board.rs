@@ -3,7 +3,7 @@ use sconce_engine::Engine;
 use sconce_engine::views::{BoardQuery, BoardRecord, ProjectPatch};
 use sconce_model::actor::Actor;
 use sconce_model::board::BoardPatch;
-use sconce_model::ids::ProjectId;
+use sconce_model::ids::{ProjectId, TicketKey};
 use sconce_model::integrations::{EVENTS, Integrations};
 use sconce_model::spending::Budget;
 use sconce_model::unattended::Autopilot;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Handle;
 
-use super::pieces::Pieces;
+use super::pieces::{Later, Pieces};
 use super::route::{Answer, DONE, Done, Nothing, existing};
 use crate::webhooks::{self, ActionResult};
 
@@ -87,7 +87,6 @@ pub(super) fn get(engine: &Engine, actor: &Actor, asked: Filters, _: Nothing) ->
     Ok(AskedBoard { project: existing(&asked.project)?, query })
 }
 
-/// The engine only lends a board, so it is read as it is written.
 pub(super) struct AskedBoard {
     project: ProjectId,
     query: BoardQuery,
@@ -96,8 +95,19 @@ pub(super) struct AskedBoard {
 impl Answer for AskedBoard {
     type Shape = BoardRecord<'static>;
 
-    fn write(self, engine: &Engine, actor: &Actor, out: &mut Pieces) -> Result<()> {
-        engine.records().board(actor, &self.project, &self.query, |board| out.json(board))
+    fn write(self, engine: &Engine, actor: &Actor) -> Result<Pieces> {
+        let (mut first, batches) = engine.records().board(actor, &self.project, &self.query)?;
+        let more_cards = |batch: Vec<TicketKey>| -> Later {
+            let (actor, project, query) = (actor.clone(), self.project.clone(), self.query.clone());
+            Box::new(move |engine| engine.records().more_cards(&actor, &project, &query, &batch))
+        };
+        let mut later: Vec<_> = batches.into_iter().map(more_cards).collect();
+        if !later.is_empty() {
+            // The list of cards, and then the board, are closed after the last batch.
+            let end = first.split_off(first.len() - "]}".len());
+            later.push(Box::new(|_| Ok(end)));
+        }
+        Ok(Pieces { first, later })
     }
 }
 

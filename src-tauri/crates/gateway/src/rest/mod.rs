@@ -98,7 +98,8 @@ async fn answer(
         Err((status, cause)) => return failure(status, &cause),
     };
     let parameters = query.into_iter().chain(path).collect();
-    match pieces::body(&engine, move |engine, out| (route.run)(engine, &actor, parameters, body, out)).await {
+    let pieces = engine.blocking(move |engine| (route.run)(engine, &actor, parameters, body)).await;
+    match pieces.map(|pieces| pieces.into_body(engine)) {
         Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
         Err(error) => {
             let status = match error.code {

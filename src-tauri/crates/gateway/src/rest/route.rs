@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::pieces::Pieces;
 use crate::http::typed;
 
-type Run = Box<dyn Fn(&Engine, &Actor, Value, Value, &mut Pieces) -> Result<()> + Send + Sync>;
+type Run = Box<dyn Fn(&Engine, &Actor, Value, Value) -> Result<Pieces> + Send + Sync>;
 
 pub(super) struct Route {
     pub method: Method,
@@ -30,15 +30,14 @@ pub(super) struct Route {
 pub(super) trait Answer {
     type Shape: JsonSchema;
 
-    fn write(self, engine: &Engine, actor: &Actor, out: &mut Pieces) -> Result<()>;
+    fn write(self, engine: &Engine, actor: &Actor) -> Result<Pieces>;
 }
 
 impl<T: Serialize + JsonSchema> Answer for T {
     type Shape = T;
 
-    fn write(self, _: &Engine, _: &Actor, out: &mut Pieces) -> Result<()> {
-        out.json(&self);
-        Ok(())
+    fn write(self, _: &Engine, _: &Actor) -> Result<Pieces> {
+        Ok(Pieces::of(&self))
     }
 }
 
@@ -53,9 +52,9 @@ where
     B: DeserializeOwned + JsonSchema + 'static,
     R: Answer + 'static,
 {
-    let run = move |engine: &Engine, actor: &Actor, parameters, body, out: &mut Pieces| {
+    let run = move |engine: &Engine, actor: &Actor, parameters, body| {
         let response = handler(engine, actor, typed("The query", parameters)?, typed("The body", body)?)?;
-        response.write(engine, actor, out)
+        response.write(engine, actor)
     };
     Route {
         method,

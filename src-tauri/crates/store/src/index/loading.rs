@@ -1,4 +1,4 @@
-//! [`Index::load`] is the one way in: at start-up, after a write and after an edit by hand.
+//! [`Index::decode`] is the one way in: at start-up, after a write and after an edit by hand.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,8 +14,25 @@ use super::{Chat, Index};
 use crate::encoding;
 use crate::key::Key;
 
-fn decode<T: DeserializeOwned>(text: Option<String>, problem: &mut Option<String>) -> Option<T> {
-    encoding::decode(&text?).map_err(|cause| *problem = Some(cause)).ok()
+/// Puts a record that has been read into the index. True if that changed it.
+type Insertion<'k> = Box<dyn FnOnce(&mut Index) -> bool + 'k>;
+
+/// A file that cannot be read becomes a problem, and its record is left out.
+fn inserting<'k, T: 'k>(
+    key: &'k Key,
+    record: Result<Option<T>, String>,
+    insert: impl FnOnce(&mut Index, Option<T>) -> bool + 'k,
+) -> Insertion<'k> {
+    let (record, problem) = record.map_or_else(|cause| (None, Some(cause)), |record| (record, None));
+    Box::new(move |index| {
+        let changed = insert(index, record);
+        let may_differ = problem.is_some() || !index.problems.is_empty();
+        (may_differ && index.set_problem(key.path(&index.root), problem)) || changed
+    })
+}
+
+fn json<T: DeserializeOwned>(text: Result<Option<String>, String>) -> Result<Option<T>, String> {
+    text?.as_deref().map(encoding::decode).transpose()
 }
 
 // Each of these says whether it changed anything.
@@ -51,40 +68,48 @@ impl Index {
         Self { root: root.to_owned(), ..Self::default() }
     }
 
-    /// A file that cannot be read becomes a problem, and its record is left out. True if the index changed.
+    /// True if the index changed.
     pub(crate) fn load(&mut self, key: &Key, text: Result<Option<String>>) -> bool {
-        let (text, mut problem) = match text {
-            Ok(text) => (text, None),
-            Err(error) => (None, Some(error.message)),
-        };
-        let cause = &mut problem;
-        let changed = match key {
+        Self::decode(key, text)(self)
+    }
+
+    /// The slow half of [`Self::load`], which needs no lock.
+    pub(crate) fn decode(key: &Key, text: Result<Option<String>>) -> Insertion<'_> {
+        let text = text.map_err(|error| error.message);
+        match key {
             // Losing the settings would lose the owner, so the last good ones stay.
-            Key::Settings => {
-                decode(text, cause).is_some_and(|settings| replace(&mut self.settings, settings))
+            Key::Settings => inserting(key, json(text), |index, settings| {
+                settings.is_some_and(|settings| replace(&mut index.settings, settings))
+            }),
+            Key::Secrets => {
+                inserting(key, json(text), |index, new| replace(&mut index.secrets, new.unwrap_or_default()))
             }
-            Key::Secrets => replace(&mut self.secrets, decode(text, cause).unwrap_or_default()),
-            Key::Tokens => replace(&mut self.tokens, decode(text, cause).unwrap_or_default()),
-            Key::Delivery(number) => set(&mut self.outbox, number, decode(text, cause)),
-            Key::Channel(id) => set(&mut self.channels, id, decode(text, cause)),
-            Key::Spending(id, day) => set(&mut self.spending, &(id.clone(), *day), decode(text, cause)),
-            Key::Preset(name) => set(&mut self.presets, name, text.as_deref().map(encoding::decode_preset)),
-            Key::Project(id) => set(&mut self.projects, id, decode(text, cause)),
-            Key::Ticket(key) => self.set_ticket(key, decode(text, cause)),
-            Key::Session(id) => self.set_session(id, decode(text, cause)),
-            Key::Agents(id) => {
-                let agents: Box<SessionAgents> = decode(text, cause).unwrap_or_default();
-                self.sessions.get_mut(id).is_some_and(|chat| {
-                    let old = std::mem::replace(&mut chat.agents, agents.into());
+            Key::Tokens => {
+                inserting(key, json(text), |index, new| replace(&mut index.tokens, new.unwrap_or_default()))
+            }
+            Key::Delivery(number) => {
+                inserting(key, json(text), |index, new| set(&mut index.outbox, number, new))
+            }
+            Key::Channel(id) => inserting(key, json(text), |index, new| set(&mut index.channels, id, new)),
+            Key::Spending(id, day) => {
+                inserting(key, json(text), |index, new| set(&mut index.spending, &(id.clone(), *day), new))
+            }
+            Key::Preset(name) => inserting(key, text, |index, text| {
+                set(&mut index.presets, name, text.as_deref().map(encoding::decode_preset))
+            }),
+            Key::Project(id) => inserting(key, json(text), |index, new| set(&mut index.projects, id, new)),
+            Key::Ticket(ticket) => inserting(key, json(text), |index, new| index.set_ticket(ticket, new)),
+            Key::Session(id) => inserting(key, json(text), |index, new| index.set_session(id, new)),
+            Key::Agents(id) => inserting(key, json(text), |index, agents: Option<Box<SessionAgents>>| {
+                index.sessions.get_mut(id).is_some_and(|chat| {
+                    let old = std::mem::replace(&mut chat.agents, agents.unwrap_or_default().into());
                     old.get().is_some() && old != chat.agents
                 })
-            }
-            Key::Note(scope, id) => {
-                set_note(self.notes.entry(scope.clone()).or_default(), id, decode(text, cause))
-            }
-        };
-        let may_differ = problem.is_some() || !self.problems.is_empty();
-        (may_differ && self.set_problem(key.path(&self.root), problem)) || changed
+            }),
+            Key::Note(scope, id) => inserting(key, json(text), |index, new| {
+                set_note(index.notes.entry(scope.clone()).or_default(), id, new)
+            }),
+        }
     }
 
     pub(crate) fn set_problem(&mut self, path: PathBuf, cause: Option<String>) -> bool {
@@ -121,7 +146,7 @@ impl Index {
                 board.dependents.entry(blocker.clone()).or_default().insert(key.id.clone());
             }
             for session in &ticket.sessions {
-                let listings = self.listed_in.entry(session.clone()).or_insert_with(|| Vec::with_capacity(1));
+                let listings = self.listed_in.entry(session.clone()).or_default();
                 listings.extend((!listings.contains(key)).then(|| key.clone()));
             }
             concerned.extend(ticket.sessions.iter().filter(|id| self.sessions.contains_key(id)).cloned());
@@ -177,16 +202,5 @@ impl Index {
         } else {
             untracked.insert(place)
         };
-    }
-
-    /// Takes in an index that holds only chats and their notes.
-    pub(crate) fn absorb(&mut self, chats: Self) {
-        (self.sessions, self.flagged, self.rosters) = (chats.sessions, chats.flagged, chats.rosters);
-        // That index knew no ticket, so it took every chat for untracked.
-        self.rosters.values_mut().for_each(|roster| roster.untracked.clear());
-        chats.sessions_by_activity.iter().for_each(|(_, id)| self.sort_into_roster(id));
-        self.sessions_by_activity = chats.sessions_by_activity;
-        self.notes.extend(chats.notes);
-        self.problems.extend(chats.problems);
     }
 }
