@@ -1,10 +1,10 @@
 <script lang="ts">
-  import Ellipsis from '@lucide/svelte/icons/ellipsis';
   import { DropdownMenu } from 'bits-ui';
   import { tick, type Snippet } from 'svelte';
-  import IconButton from './IconButton.svelte';
+  import { tooltip } from '../lib/tooltip';
   import { menuPanel } from './menu';
   import MenuItems from './MenuItems.svelte';
+  import MoreButton from './MoreButton.svelte';
   import type { MenuItem, TriggerProps } from './types';
 
   interface Props {
@@ -34,9 +34,8 @@
 </script>
 
 {#if !trigger && !isReached}
-  <IconButton
-    icon={Ellipsis}
-    {label}
+  <MoreButton
+    aria-label={label}
     {size}
     aria-haspopup="menu"
     aria-expanded="false"
@@ -49,11 +48,11 @@
   <DropdownMenu.Root bind:open>
     <DropdownMenu.Trigger bind:ref={button}>
       {#snippet child({ props })}
-        {#if trigger}{@render trigger(props)}{:else}<IconButton
+        {#if trigger}{@render trigger(props)}{:else}<MoreButton
             {...props}
-            icon={Ellipsis}
-            {label}
+            aria-label={label}
             {size}
+            {@attach tooltip(label)}
           />{/if}
       {/snippet}
     </DropdownMenu.Trigger>

@@ -13,7 +13,8 @@
     border: 1.5px solid;
     border-right-color: transparent;
     border-radius: 50%;
-    animation: spin 0.8s linear infinite;
+    /* Steps spare a software renderer sixty repaints a second. */
+    animation: spin 0.8s steps(8) infinite;
   }
   @keyframes spin {
     to {

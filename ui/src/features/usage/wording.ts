@@ -2,13 +2,15 @@ import type { UsageView } from '../../bindings';
 import { plural } from '../../lib/text';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+const USD = { style: 'currency', currency: 'USD' } as const;
+const inCents = new Intl.NumberFormat('en', USD);
+const belowACent = new Intl.NumberFormat('en', { ...USD, maximumSignificantDigits: 2 });
 
 export const shortCount = (count: number): string => compact.format(count);
 
 /** Less than a cent keeps two digits, so that it never reads as nothing. */
 export function dollars(amount: number): string {
-  const digits = amount > 0 && amount < 0.01 ? { maximumSignificantDigits: 2 } : {};
-  return amount.toLocaleString('en', { style: 'currency', currency: 'USD', ...digits });
+  return (amount > 0 && amount < 0.01 ? belowACent : inCents).format(amount);
 }
 
 /** Nothing when no turn's cost is known, and a lower bound when only some are. */

@@ -24,7 +24,7 @@ function clickArrives(element) {
 
 const leftovers = () =>
   document.querySelectorAll(
-    '.ui-drag-ghost, [data-drop-active], [data-drag-source], [data-dragging]',
+    '.ui-drag-ghost, [data-drop-active], [data-drag-source], [data-dragging], [data-under-drag]',
   ).length;
 
 beforeEach(() => {

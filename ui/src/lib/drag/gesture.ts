@@ -28,8 +28,18 @@ export function followPress(press: PointerEvent, source: HTMLElement, callbacks:
   let ghost: Ghost | undefined;
   let frame = 0;
   let lastFrameAt: number | undefined;
+  let under: Element | null = null;
 
-  const underPointer = () => document.elementFromPoint(point.x, point.y);
+  function hover(element: Element | null) {
+    if (element !== under) under?.removeAttribute('data-under-drag');
+    under = element;
+    under?.toggleAttribute('data-under-drag', true);
+  }
+
+  function lookUnderPointer() {
+    hover(document.elementFromPoint(point.x, point.y));
+    callbacks.over(under);
+  }
 
   function mark(dragging: boolean) {
     source.toggleAttribute('data-drag-source', dragging);
@@ -47,8 +57,7 @@ export function followPress(press: PointerEvent, source: HTMLElement, callbacks:
 
   // Scrolling moves targets under a resting pointer, so each frame looks again.
   function onFrame(time: number) {
-    const under = underPointer();
-    callbacks.over(under);
+    lookUnderPointer();
     scrollAtEdges(under, point, Math.min(time - (lastFrameAt ?? time), LONGEST_FRAME_MS));
     lastFrameAt = time;
     frame = requestAnimationFrame(onFrame);
@@ -60,6 +69,7 @@ export function followPress(press: PointerEvent, source: HTMLElement, callbacks:
     ghost.remove();
     ghost = undefined;
     mark(false);
+    hover(null);
     callbacks.end(droppedAt);
   }
 
@@ -73,7 +83,7 @@ export function followPress(press: PointerEvent, source: HTMLElement, callbacks:
     if (!started && Math.hypot(point.x - origin.x, point.y - origin.y) >= THRESHOLD_PX) start();
     if (!ghost) return;
     ghost.moveTo(point);
-    callbacks.over(underPointer());
+    lookUnderPointer();
   }
 
   function onRelease(event: PointerEvent) {
@@ -83,7 +93,7 @@ export function followPress(press: PointerEvent, source: HTMLElement, callbacks:
     window.addEventListener('click', swallow, { capture: true, once: true });
     setTimeout(() => window.removeEventListener('click', swallow, true));
     point = pointOf(event);
-    if (ghost) callbacks.over(underPointer());
+    if (ghost) lookUnderPointer();
     end(point);
   }
 
