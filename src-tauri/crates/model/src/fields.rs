@@ -63,3 +63,17 @@ impl From<Fields> for Map {
         fields.to_map()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn they_stay_sorted_and_are_written_as_a_map() {
+        let mut fields: Fields = serde_json::from_str(r#"{"size": "s", "area": "tax"}"#).unwrap();
+        assert_eq!([fields.insert("kind", "bug"), fields.insert("size", "xl")], [true, false]);
+        fields.remove("area");
+        assert_eq!([fields.get("area"), fields.get("size")], [None, Some("xl")]);
+        assert_eq!(serde_json::to_string(&fields).unwrap(), r#"{"kind":"bug","size":"xl"}"#);
+    }
+}

@@ -64,6 +64,34 @@ fn one_store_owns_a_folder_until_it_closes() {
     Store::open(folder.path()).unwrap();
 }
 
+#[test]
+fn an_outline_has_the_projects_and_takes_no_write_until_the_rest_is_read() {
+    let folder = tempdir().unwrap();
+    let root = folder.path();
+    let chat = |id: &str, text: &str| put(&root.join(format!("agents/sessions/{id}/meta.json")), text);
+    put(&root.join("agents/projects/p/meta.json"), r#"{"name": "Shop"}"#);
+    // Enough for several readers. Each ticket also lists a chat that all list, and one that is gone.
+    for n in 0..200 {
+        let ticket = json!({ "title": "Old", "sessions": [format!("on-{n}"), "everywhere", "gone"] });
+        put(&file_of(root, &format!("t{n}")), ticket.to_string());
+        chat(&format!("on-{n}"), if n == 7 { "{" } else { r#"{"project_id": "p"}"# });
+        chat(&format!("loose-{n}"), r#"{"project_id": "p"}"#);
+    }
+    chat("everywhere", r#"{"project_id": "p"}"#);
+
+    let (store, project) = (Store::open_outline(root).unwrap(), key("t0").project);
+    assert_eq!((&*store.index().projects[&project].name, store.index().searchable()), ("Shop", 0));
+    assert_eq!(write(&store, |tx| retitle(tx, &["t0"], "New")).unwrap_err().code, ErrorCode::Locked);
+
+    store.read_the_rest().unwrap();
+    write(&store, |tx| retitle(tx, &["t0"], "New")).unwrap();
+    let index = store.index();
+    let counts =
+        (index.tickets(&project).count(), index.chat_count(&project), index.untracked_count(&project));
+    assert_eq!(counts, (200, 400, 200));
+    assert_eq!(Vec::from_iter(index.problems.keys()), [&root.join("agents/sessions/on-7/meta.json")]);
+}
+
 #[cfg(unix)]
 #[test]
 fn only_its_owner_can_read_the_folder() {
