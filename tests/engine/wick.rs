@@ -138,6 +138,28 @@ fn a_migration_that_fails_half_way_is_finished_next_time() {
 }
 
 #[test]
+fn what_stood_in_for_a_default_that_failed_to_migrate_goes_unless_it_was_used() {
+    for is_used in [false, true] {
+        let meta = "agents/workspaces/default/meta.json";
+        let mut rig = Rig::prepared(|data| {
+            copy("wick-legacy-agents", data);
+            put(data.join(meta), "{");
+        });
+        let stand_in = rig.overview().default_project;
+        if is_used {
+            put(rig.data(&format!("agents/projects/{stand_in}/files/plan.md")), "Mine");
+        }
+        fs::copy(fixture("wick-legacy-agents/workspaces/default/meta.json"), rig.data(meta)).unwrap();
+        rig.reopen();
+        assert_eq!(rig.projects().get(&rig.me, &stand_in).is_ok(), is_used);
+        assert_eq!(rig.overview().default_project == stand_in, is_used);
+        if !is_used {
+            assert_migrated(&rig);
+        }
+    }
+}
+
+#[test]
 fn an_import_copies_with_progress_takes_providers_and_leaves_the_source() {
     let rig = Rig::new();
     let source = rig.root.join("home/.wick");

@@ -6,12 +6,13 @@ use sconce_model::ids::{PersonId, ProjectId, SessionId};
 use sconce_model::note::NoteScope;
 use sconce_model::project::{DEFAULT_NAME, Project};
 use sconce_model::session::{Session, SessionStatus};
-use sconce_model::settings::{FORMAT_VERSION, Person, Settings};
+use sconce_model::settings::{FORMAT_VERSION, Migration, Person, Settings};
 use sconce_model::text;
+use sconce_model::time::Time;
 use sconce_store::{Index, Key, Store, Tx};
 
 use crate::pool::LiveReply;
-use crate::{Config, Engine, log_failure, membership, new_id, people, presets, spending};
+use crate::{Config, Engine, log_failure, membership, new_id, people, presets, projects, spending};
 
 /// A data folder that is held, but whose tickets, chats and notes may not have been read yet.
 pub struct Opening(Engine);
@@ -47,7 +48,9 @@ impl Opening {
 fn settled_owner(index: &Index) -> Option<PersonId> {
     let settings = &index.settings;
     let has_default = index.projects.contains_key(settings.default_project.as_ref()?);
-    let is_settled = has_default && settings.format == FORMAT_VERSION;
+    let is_settled = has_default
+        && settings.format == FORMAT_VERSION
+        && settings.migrations.values().all(|migration| migration.done);
     settings.owner.clone().filter(|owner| is_settled && settings.person(owner).is_some())
 }
 
@@ -65,6 +68,7 @@ fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
     store.migrate(now(), new_id)?;
     store.write(&Actor::System, now, |tx| {
         presets::ensure_default(tx)?;
+        retire_stand_in(tx, store)?;
         ensure_default_project(tx)?;
         people::ensure_personal_project(tx, &owner, "Personal")
     })?;
@@ -88,6 +92,42 @@ fn adopt(settings: &mut Settings, user_name: &str, is_foreign: bool) -> PersonId
     owner
 }
 
+fn new_default_project(now: Time) -> Project {
+    Project {
+        description: "Where chats go that name no project.".to_owned(),
+        ..Project::new(DEFAULT_NAME, now)
+    }
+}
+
+/// While the `default` workspace failed to migrate, a new project stood in for it. It goes unless it was used.
+fn retire_stand_in(tx: &mut Tx, store: &Store) -> Result<()> {
+    let index = tx.index();
+    let migrated = index.settings.migrations.iter().find(|(name, _)| name.as_str() == DEFAULT_NAME);
+    let (Some((_, Migration { project: heir, .. })), Some(stand_in)) =
+        (migrated, &index.settings.default_project)
+    else {
+        return Ok(());
+    };
+    let is_unused = |project: &Project| {
+        *project == new_default_project(project.created_at)
+            && index.check_folder_readable(&Key::Project(stand_in.clone())).is_ok()
+            && index.tickets(stand_in).next().is_none()
+            && index.sessions().all(|(_, session)| session.project_id.as_ref() != Some(stand_in))
+            && !store.holds_files(&store.managed_folder(stand_in))
+    };
+    if heir == stand_in
+        || !index.projects.contains_key(heir)
+        || !index.projects.get(stand_in).is_some_and(is_unused)
+    {
+        return Ok(());
+    }
+    projects::remove(tx, stand_in)?;
+    tx.update(&(), |settings: &mut Settings| {
+        settings.default_project = Some(heir.clone());
+        Ok(())
+    })
+}
+
 fn ensure_default_project(tx: &mut Tx) -> Result<()> {
     let mut settings: Settings = tx.get(&())?;
     if let Some(id) = &settings.default_project
@@ -99,9 +139,7 @@ fn ensure_default_project(tx: &mut Tx) -> Result<()> {
     let by_wick = index.projects.iter().find(|(_, project)| project.name == DEFAULT_NAME);
     let id: ProjectId = by_wick.map_or_else(new_id, |(id, _)| id.clone());
     if by_wick.is_none() {
-        let description = "Where chats go that name no project.".to_owned();
-        let project = Project { description, ..Project::new(DEFAULT_NAME, tx.now()) };
-        tx.put(&id, &project)?;
+        tx.put(&id, &new_default_project(tx.now()))?;
     }
     settings.default_project = Some(id);
     tx.put(&(), &settings)
