@@ -2,10 +2,18 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { assertTidy, dice, failingDisk, numbers, only, records } from '../faults/support.mjs';
+import {
+  assertTidy,
+  dice,
+  failingDisk,
+  IS_LONG,
+  numbers,
+  only,
+  records,
+} from '../faults/support.mjs';
 import { REPOSITORY } from '../outside/harness.mjs';
-import { shows } from './board-support.mjs';
-import { windowTest } from './harness/index.mjs';
+import { Board, shows } from './board-support.mjs';
+import { waitFor, WINDOW_TITLE, windowTest } from './harness/index.mjs';
 
 function write(app, path, content) {
   const file = join(app.dataDir, 'agents', path);
@@ -47,6 +55,27 @@ windowTest('edits by hand and damaged files show with no reload', async (app) =>
   await shows(titles, ['Changed']);
   remove(app, folder);
   await shows(titles, []);
+});
+
+windowTest('past the watch budget, an edit shows when the window gets the focus', async (app) => {
+  const board = new Board(app, await addShop(app));
+  const [file, oldest] = [`projects/${board.id}/tickets/OLD/ticket.json`, { status: 'done' }];
+  await app.quit();
+  write(app, file, { ...oldest, title: 'Before' });
+  // No system's budget covers more than 4,096.
+  for (const n of numbers(4096)) {
+    const ticket = { title: 'Recent', status: 'open', updated_at: new Date() };
+    write(app, `projects/${board.id}/tickets/N${n}/ticket.json`, ticket);
+  }
+  await app.start({ args: [`sconce://project/${board.id}`] });
+  await shows(() => board.titles('Done'), ['Before']);
+
+  const id = await app.screen.window(WINDOW_TITLE);
+  await app.screen.xdotool('windowminimize', '--sync', id);
+  await waitFor('the focus to leave', () => app.evaluate(() => !document.hasFocus()));
+  write(app, file, { ...oldest, title: 'After' });
+  await app.screen.xdotool('windowactivate', '--sync', id);
+  await shows(() => board.titles('Done'), ['After']);
 });
 
 windowTest(
@@ -97,7 +126,7 @@ windowTest(
     const { steps } = await attempt(0, 'wick_import', { path });
     const whole = theirs.map(filesOf);
     const { below } = dice('import');
-    for (const step of numbers(6).map(() => 1 + below(steps))) {
+    for (const step of IS_LONG ? numbers(steps) : numbers(6).map(() => 1 + below(steps))) {
       theirs.forEach((folder) => remove(app, folder));
       await app.invoke('data_reload');
       await attempt(step, 'wick_import', { path });
