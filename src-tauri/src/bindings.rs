@@ -28,6 +28,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             projects::preset_update,
             projects::preset_delete,
             chats::chat_list,
+            chats::chat_recent,
             chats::chat_get,
             chats::chat_edit,
             chats::chat_delete,

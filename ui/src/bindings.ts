@@ -23,6 +23,7 @@ export const commands = {
 	presetUpdate: (name: PresetName, text: string, base: string | null) => __TAURI_INVOKE<null>("preset_update", { name, text, base }),
 	presetDelete: (name: PresetName) => __TAURI_INVOKE<null>("preset_delete", { name }),
 	chatList: (query: ChatQuery, slice: Slice) => __TAURI_INVOKE<Page<ChatRow>>("chat_list", { query, slice }),
+	chatRecent: (limit: number) => __TAURI_INVOKE<ChatRow[]>("chat_recent", { limit }),
 	chatGet: (id: SessionId) => __TAURI_INVOKE<ChatView>("chat_get", { id }),
 	chatEdit: (id: SessionId, edit: ChatEdit) => __TAURI_INVOKE<null>("chat_edit", { id, edit }),
 	/**  Its transcript and loose notes go with it. Notes that it wrote on a ticket stay there. */

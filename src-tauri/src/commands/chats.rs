@@ -10,6 +10,7 @@ use sconce_model::ids::{SessionId, UploadId};
 commands! {
     chat_list(query: ChatQuery, slice: Slice) -> Page<ChatRow>
         = |engine, me| engine.chats().list(me, &query, slice);
+    chat_recent(limit: u32) -> Vec<ChatRow> = |engine, me| Ok(engine.chats().recent(me, limit));
     chat_get(id: SessionId) -> ChatView = |engine, me| engine.chats().get(me, &id);
     chat_edit(id: SessionId, edit: ChatEdit) -> () = |engine, me| engine.chats().edit(me, &id, edit);
     /// Its transcript and loose notes go with it. Notes that it wrote on a ticket stay there.

@@ -1,5 +1,6 @@
 //! Listing, editing, moving and deleting chats.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use sconce_model::actor::Actor;
@@ -13,7 +14,7 @@ use sconce_model::{Error, Result, text};
 use sconce_store::{Index, Key, Tx};
 
 use crate::pool::Profile;
-use crate::viewer::is_pinned;
+use crate::viewer::{Viewer, is_pinned};
 use crate::views::{
     ChatEdit, ChatPlace, ChatQuery, ChatRow, ChatView, Page, RequestView, Slice, UsageView, count,
 };
@@ -21,34 +22,57 @@ use crate::{Engine, access, membership, pool, presets, projects, providers};
 
 subject!(chats, Chats);
 
+/// The most recently active first.
+fn matching<'a>(
+    viewer: &'a Viewer,
+    query: &'a ChatQuery,
+) -> impl Iterator<Item = (&'a SessionId, &'a Session)> {
+    let index = &*viewer.index;
+    let candidates: Box<dyn Iterator<Item = _>> = match &query.place {
+        _ if query.pinned == Some(true) => {
+            let ids = index.projects.values().flat_map(|project| &project.pinned_sessions);
+            let pinned = ids
+                .filter_map(|id| index.find_session(id).map(|session| ((session.last_active, id), session)));
+            Box::new(BTreeMap::from_iter(pinned).into_iter().rev().map(|((_, id), session)| (id, session)))
+        }
+        ChatPlace::Project { id } if query.untracked == Some(true) && query.archived != Some(true) => {
+            Box::new(index.untracked(id))
+        }
+        _ => Box::new(index.sessions()),
+    };
+    candidates.filter(move |(id, session)| {
+        let is_in_place = match &query.place {
+            ChatPlace::Anywhere => true,
+            ChatPlace::Project { id } => session.project_id.as_ref() == Some(id),
+            ChatPlace::NoProject => index.project_of(session).is_none(),
+        };
+        is_in_place
+            && !session.is_child()
+            && session.archived == (query.archived == Some(true))
+            && (query.untracked != Some(true) || index.ticket_of(id).is_none())
+            && (query.mine != Some(true) || viewer.is_me(session.user_id.as_ref()))
+            && query.pinned.is_none_or(|pinned| pinned == is_pinned(index, id, session))
+            && access::sees_chat(index, viewer.actor, id, session)
+    })
+}
+
 impl Chats<'_> {
     pub fn list(&self, actor: &Actor, query: &ChatQuery, slice: Slice) -> Result<Page<ChatRow>> {
         let viewer = self.engine.viewer(actor);
-        let index = &viewer.index;
         if let ChatPlace::Project { id } = &query.place {
-            access::project(index, actor, id)?;
+            access::project(&viewer.index, actor, id)?;
         }
-        let candidates: Box<dyn Iterator<Item = _>> = match &query.place {
-            ChatPlace::Project { id } if query.untracked == Some(true) && query.archived != Some(true) => {
-                Box::new(index.untracked(id))
-            }
-            _ => Box::new(index.sessions()),
-        };
-        let wanted = candidates.filter(|(id, session)| {
-            let is_in_place = match &query.place {
-                ChatPlace::Anywhere => true,
-                ChatPlace::Project { id } => session.project_id.as_ref() == Some(id),
-                ChatPlace::NoProject => index.project_of(session).is_none(),
-            };
-            is_in_place
-                && !session.is_child()
-                && session.archived == (query.archived == Some(true))
-                && (query.untracked != Some(true) || index.ticket_of(id).is_none())
-                && (query.mine != Some(true) || viewer.is_me(session.user_id.as_ref()))
-                && query.pinned.is_none_or(|pinned| pinned == is_pinned(index, id, session))
-                && access::sees_chat(index, actor, id, session)
-        });
-        Ok(slice.of(wanted, |(id, session)| viewer.chat_row(id, session)))
+        Ok(slice.of(matching(&viewer, query), |(id, session)| viewer.chat_row(id, session)))
+    }
+
+    /// The latest that are not pinned. Unlike [`Self::list`], it does not count the rest.
+    pub fn recent(&self, actor: &Actor, limit: u32) -> Vec<ChatRow> {
+        let (viewer, query) =
+            (self.engine.viewer(actor), ChatQuery { pinned: Some(false), ..ChatQuery::default() });
+        matching(&viewer, &query)
+            .take(limit as usize)
+            .map(|(id, session)| viewer.chat_row(id, session))
+            .collect()
     }
 
     pub fn get(&self, actor: &Actor, id: &SessionId) -> Result<ChatView> {

@@ -93,11 +93,10 @@ impl Records<'_> {
     ) -> Result<Vec<u8>> {
         let (viewer, now) = (self.engine.viewer(actor), self.engine.config.clock.now());
         let (index, config) = (&viewer.index, &access::project(&viewer.index, actor, id)?.ticket);
-        let mut tickets: Vec<_> =
-            batch.iter().filter_map(|key| Some((key, index.find_ticket(key)?))).collect();
-        tickets.retain(|(_, ticket)| is_wanted(index, id, ticket, config, query));
-        let mut json = Vec::with_capacity(tickets.len() * BYTES_IN_A_CARD);
-        for (key, ticket) in tickets {
+        index.warm(batch);
+        let tickets = batch.iter().filter_map(|key| Some((key, index.find_ticket(key)?)));
+        let mut json = Vec::with_capacity(batch.len() * BYTES_IN_A_CARD);
+        for (key, ticket) in tickets.filter(|(_, ticket)| is_wanted(index, id, ticket, config, query)) {
             json.push(b',');
             write_json(&mut json, &card(&viewer, key, ticket, config, query, now));
         }

@@ -1,11 +1,12 @@
 //! Every record, in memory, and the questions that it answers.
 
 mod loading;
+mod warming;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use sconce_model::Result;
 use sconce_model::channel::ChannelState;
@@ -72,9 +73,9 @@ struct Roster {
 
 #[derive(Default)]
 struct Board {
-    tickets: HashMap<TicketId, Box<Ticket>>,
+    tickets: HashMap<TicketId, Arc<Ticket>>,
     by_status: BTreeMap<String, BTreeSet<(Time, TicketId)>>,
-    by_creation: BTreeSet<(Time, TicketId)>,
+    by_creation: BTreeMap<(Time, TicketId), Arc<Ticket>>,
     /// By blocker, the tickets that name it.
     dependents: BTreeMap<TicketId, BTreeSet<TicketId>>,
 }
@@ -136,7 +137,7 @@ impl Index {
     }
 
     pub fn find_ticket(&self, key: &TicketKey) -> Option<&Ticket> {
-        self.boards.get(&key.project)?.tickets.get(&key.id).map(Box::as_ref)
+        self.boards.get(&key.project)?.tickets.get(&key.id).map(Arc::as_ref)
     }
 
     pub fn ticket(&self, key: &TicketKey) -> Result<&Ticket> {
@@ -158,10 +159,9 @@ impl Index {
         last: Option<(Time, TicketId)>,
     ) -> impl Iterator<Item = (TicketKey, &'a Ticket)> + use<'a> {
         let (end, project) = (last.map_or(Unbounded, Excluded), project.clone());
-        let board = self.boards.get(&project).map(|board| (board, board.by_creation.range((Unbounded, end))));
-        let tickets =
-            board.into_iter().flat_map(|(board, ids)| ids.rev().map(|(_, id)| (id, &*board.tickets[id])));
-        tickets.map(move |(id, ticket)| (TicketKey { project: project.clone(), id: id.clone() }, ticket))
+        let tickets = self.boards.get(&project).map(|board| board.by_creation.range((Unbounded, end)).rev());
+        let keyed = move |id: &TicketId| TicketKey { project: project.clone(), id: id.clone() };
+        tickets.into_iter().flatten().map(move |((_, id), ticket)| (keyed(id), &**ticket))
     }
 
     /// The most recently updated first.
@@ -277,12 +277,13 @@ impl Index {
         let ticket = self.find_ticket(key).filter(|_| self.projects.contains_key(&key.project));
         let listed = ticket.into_iter().flat_map(|ticket| &ticket.sessions);
         let mut chats: Vec<_> = listed.filter_map(|id| Some((id, self.find_session(id)?))).collect();
+        // An id has one record, and addresses compare faster than ids.
         let mut seen = BTreeSet::new();
         chats.retain(|(id, session)| {
             // The hint nearly always settles it, with no further look-up.
             let is_hinted = session.ticket_id.as_ref() == Some(&key.id)
                 && session.project_id.as_ref() == Some(&key.project);
-            (is_hinted || self.ticket_of(id) == Some(key)) && seen.insert(*id)
+            (is_hinted || self.ticket_of(id) == Some(key)) && seen.insert(std::ptr::from_ref(*session))
         });
         chats
     }

@@ -13,10 +13,11 @@
 
   let pinnedShown = $state(SHOWN);
 
-  const fetch = (pinned: boolean, limit: number) =>
-    commands.chatList({ place, pinned }, { offset: 0, limit });
-  const pinned = new Live(() => fetch(true, pinnedShown), about('chats'));
-  const recent = new Live(() => fetch(false, SHOWN), about('chats'));
+  const pinned = new Live(
+    () => commands.chatList({ place, pinned: true }, { offset: 0, limit: pinnedShown }),
+    about('chats'),
+  );
+  const recent = new Live(() => commands.chatRecent(SHOWN), about('chats'));
 </script>
 
 {#snippet rows(chats: ChatRow[])}
@@ -51,7 +52,7 @@
     </Button>
   {/snippet}
   <Loaded from={recent} compact>
-    {#snippet children({ items })}{@render rows(items)}{/snippet}
+    {#snippet children(chats)}{@render rows(chats)}{/snippet}
   </Loaded>
 </SidebarGroup>
 

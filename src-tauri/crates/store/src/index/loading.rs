@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sconce_model::Result;
 use sconce_model::ids::{NoteId, SessionId, TicketKey};
@@ -118,22 +119,22 @@ impl Index {
         changed
     }
 
-    fn set_ticket(&mut self, key: &TicketKey, ticket: Option<Box<Ticket>>) -> bool {
+    fn set_ticket(&mut self, key: &TicketKey, ticket: Option<Arc<Ticket>>) -> bool {
         if self.find_ticket(key) == ticket.as_deref() {
             return false;
         }
         let board = self.boards.entry(key.project.clone()).or_default();
         let mut concerned = Vec::new();
         if let Some(old) = board.tickets.remove(&key.id) {
-            board.by_status.entry(old.status).or_default().remove(&(old.updated_at, key.id.clone()));
+            board.by_status.entry(old.status.clone()).or_default().remove(&(old.updated_at, key.id.clone()));
             board.by_creation.remove(&(old.created_at, key.id.clone()));
-            for blocker in old.blocked_by {
-                board.dependents.entry(blocker).or_default().remove(&key.id);
+            for blocker in &old.blocked_by {
+                board.dependents.entry(blocker.clone()).or_default().remove(&key.id);
             }
             for session in &old.sessions {
                 self.listed_in.entry(session.clone()).or_default().retain(|listing| listing != key);
             }
-            concerned = old.sessions;
+            concerned.clone_from(&old.sessions);
         }
         if let Some(ticket) = ticket {
             board
@@ -141,7 +142,7 @@ impl Index {
                 .entry(ticket.status.clone())
                 .or_default()
                 .insert((ticket.updated_at, key.id.clone()));
-            board.by_creation.insert((ticket.created_at, key.id.clone()));
+            board.by_creation.insert((ticket.created_at, key.id.clone()), ticket.clone());
             for blocker in &ticket.blocked_by {
                 board.dependents.entry(blocker.clone()).or_default().insert(key.id.clone());
             }

@@ -1,0 +1,38 @@
+//! Card by card, a third of a large board's time goes in waiting for one read of memory after another.
+//! In a tight loop the processor waits for many at once.
+
+use std::hint::black_box;
+
+use sconce_model::ids::TicketKey;
+use sconce_model::note::NoteScope;
+
+use super::Index;
+
+fn touch<T>(values: impl Iterator<Item = T>) {
+    values.for_each(|value| drop(black_box(value)));
+}
+
+impl Index {
+    /// Brings what these tickets' cards show into the processor's cache. Each step finds what the next reads.
+    pub fn warm(&self, keys: &[TicketKey]) {
+        touch(keys.iter().map(|key| key.id.as_str().len()));
+        let tickets: Vec<_> = keys.iter().filter_map(|key| self.find_ticket(key)).collect();
+        let notes: Vec<_> =
+            keys.iter().filter_map(|key| self.notes.get(&NoteScope::Ticket(key.clone()))).collect();
+        touch(
+            tickets
+                .iter()
+                .map(|ticket| (ticket.title.bytes().next(), ticket.status.bytes().next(), ticket.updated_at)),
+        );
+        touch(tickets.iter().map(|ticket| ticket.fields.keys().next().map(str::len)));
+        touch(notes.into_iter().flatten().map(|(_, note)| note.hidden));
+
+        let ids: Vec<_> = tickets.iter().flat_map(|ticket| &ticket.sessions).collect();
+        touch(ids.iter().map(|id| id.as_str().len()));
+        let chats: Vec<_> = ids.into_iter().filter_map(|id| self.find_session(id)).collect();
+        touch(chats.iter().map(|chat| {
+            (chat.is_child(), chat.ticket_id.is_some(), chat.last_active, chat.pending_input.len())
+        }));
+        touch(chats.iter().map(|chat| chat.label.bytes().next()));
+    }
+}
