@@ -10,6 +10,8 @@ export default defineConfig(({ mode }) => ({
     assetsInlineLimit: 0,
     // Chunks load from the binary, not over a network.
     chunkSizeWarningLimit: 1500,
+    // A page that loads late must not change the order of the rules.
+    cssCodeSplit: false,
     reportCompressedSize: false,
   },
   // No test is about speed, so a busy machine must not fail one.

@@ -25,14 +25,14 @@ const SIDEBAR = [0, 130, 150, 240];
 const CARDS = [260, 430, 700, 540];
 
 /** Some rows of Xvfb's screen, which it keeps as an XWD file. */
-function look(file) {
+function look(file, spare) {
   const header = Buffer.alloc(100);
   readSync(file, header, 0, header.length, 0);
   const [stride, start] = [
     header.readUInt32BE(48),
     header.readUInt32BE(0) + 12 * header.readUInt32BE(76),
   ];
-  const pixels = Buffer.allocUnsafe(ROWS * stride);
+  const pixels = spare ?? Buffer.allocUnsafe(ROWS * stride);
   for (let line = 0; line < ROWS; line++)
     readSync(file, pixels, line * stride, stride, start + line * ROW_STEP * stride);
   return pixels;
@@ -56,7 +56,8 @@ async function film(app, title, areas, start) {
   const now = () => performance.now() - began;
   try {
     const frames = [{ at: 0, pixels: look(file) }];
-    let origin;
+    // Collecting a buffer for each look would take a core from the launch.
+    let origin, pixels;
     const isOver = async () => {
       if (now() < frames.at(-1).at + STILL_FOR || !(await app.screen.find(title))) return false;
       origin ??= await app.screen.origin(title);
@@ -68,8 +69,10 @@ async function film(app, title, areas, start) {
         `${title} shows no text, or never settles.\n${program.stderr}`,
       );
       await sleep(10);
-      const pixels = look(file);
-      if (!pixels.equals(frames.at(-1).pixels)) frames.push({ at: now(), pixels });
+      pixels = look(file, pixels);
+      if (pixels.equals(frames.at(-1).pixels)) continue;
+      frames.push({ at: now(), pixels });
+      pixels = undefined;
     }
     await m.comesToRest(program.pid);
     const tree = [program, ...descendantsOf(program.pid)];

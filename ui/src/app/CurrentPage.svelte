@@ -1,15 +1,8 @@
 <script lang="ts">
   import type { Overview } from '../bindings';
   import { ErrorState } from '../components';
-  import ChatPage from '../features/chat/ChatPage.svelte';
-  import NeedsPage from '../features/needs/NeedsPage.svelte';
-  import ChatsPage from '../features/projects/ChatsPage.svelte';
-  import NewProjectPage from '../features/projects/NewProjectPage.svelte';
   import ProjectPage from '../features/projects/ProjectPage.svelte';
-  import ProjectSettingsPage from '../features/projects/ProjectSettingsPage.svelte';
   import WithProject from '../features/projects/WithProject.svelte';
-  import SettingsPage from '../features/settings/SettingsPage.svelte';
-  import UsagePage from '../features/usage/UsagePage.svelte';
   import { router, type Route } from './router.svelte';
 
   let { overview }: { overview: Overview } = $props();
@@ -17,27 +10,44 @@
   const subjectOf = (route: Route) => ('id' in route ? `${route.page} ${route.id}` : route.page);
 </script>
 
+<!-- A project is where the app opens. The other pages load at their first use, which shortens the start. -->
 <!-- Unlike {#key}, this leaves a closed page its own route, for commands that it still awaits. -->
 {#each [router.route] as route (subjectOf(route))}
   <svelte:boundary onerror={(error) => reportError(error)}>
     {#if route.page === 'project'}
       <ProjectPage id={route.id} ticket={route.ticket} section={route.section} />
     {:else if route.page === 'project-settings'}
-      <ProjectSettingsPage id={route.id} section={route.section} />
+      {#await import('../features/projects/ProjectSettingsPage.svelte') then { default: ProjectSettingsPage }}<ProjectSettingsPage
+          id={route.id}
+          section={route.section}
+        />{/await}
     {:else if route.page === 'usage'}
       <WithProject id={route.id}>
-        {#snippet children(project)}<UsagePage {project} />{/snippet}
+        {#snippet children(
+          project,
+        )}{#await import('../features/usage/UsagePage.svelte') then { default: UsagePage }}<UsagePage
+              {project}
+            />{/await}{/snippet}
       </WithProject>
     {:else if route.page === 'needs-you'}
-      <NeedsPage />
+      {#await import('../features/needs/NeedsPage.svelte') then { default: NeedsPage }}<NeedsPage
+        />{/await}
     {:else if route.page === 'new-project'}
-      <NewProjectPage />
+      {#await import('../features/projects/NewProjectPage.svelte') then { default: NewProjectPage }}<NewProjectPage
+        />{/await}
     {:else if route.page === 'chat'}
-      <ChatPage id={route.id} />
+      {#await import('../features/chat/ChatPage.svelte') then { default: ChatPage }}<ChatPage
+          id={route.id}
+        />{/await}
     {:else if route.page === 'chats'}
-      <ChatsPage section={route.section} />
+      {#await import('../features/projects/ChatsPage.svelte') then { default: ChatsPage }}<ChatsPage
+          section={route.section}
+        />{/await}
     {:else if route.page === 'settings'}
-      <SettingsPage {overview} section={route.section} />
+      {#await import('../features/settings/SettingsPage.svelte') then { default: SettingsPage }}<SettingsPage
+          {overview}
+          section={route.section}
+        />{/await}
     {/if}
     {#snippet failed(error, reset)}
       <ErrorState title="This page could not be shown" {error} onretry={reset} />

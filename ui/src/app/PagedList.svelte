@@ -16,8 +16,8 @@
     key: (item: Item) => string;
     /** Shows changes that the engine has not confirmed yet. */
     adjust?: (slots: Slot<Item>[]) => Slot<Item>[];
-    /** The usual height of a row, for those that are not fetched. */
-    rowHeight: number;
+    /** A guess, from which those of the rows that are not drawn or not fetched follow. */
+    rowHeight: (item: Item) => number;
     gap?: number;
     children: Snippet<[Item, number]>;
     empty: Snippet;
@@ -39,6 +39,7 @@
   let error = $state.raw<AppError>();
   let rising = false;
   const slots = $derived(fetched && adjust(fetched));
+  let usualHeight = $state<number>();
 
   /** Nothing until the first answer. */
   export const count = (): number | undefined => slots?.length;
@@ -64,7 +65,9 @@
   export const refresh = paging.oneAtATime(async () => {
     const slice = paging.sliceAround(inView());
     try {
-      fetched = paging.slotsOf(await fetch(slice), slice.offset);
+      const page = await fetch(slice);
+      usualHeight ??= paging.median(page.items.map(rowHeight));
+      fetched = paging.slotsOf(page, slice.offset);
       error = undefined;
       void tick().then(fillView);
     } catch (thrown) {
@@ -122,13 +125,14 @@
       key={(slot) => (paging.isFetched(slot) ? key(slot) : slot)}
       {label}
       {gap}
+      {usualHeight}
       onscroll={scrolled}
     >
       {#snippet children(slot, place)}
         {#if paging.isFetched(slot)}
           <div class="row">{@render row(slot, place)}</div>
         {:else}
-          <div class="unfetched" style:height="{rowHeight}px"></div>
+          <div class="unfetched" style:height="{usualHeight}px"></div>
         {/if}
       {/snippet}
     </VirtualList>

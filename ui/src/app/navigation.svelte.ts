@@ -22,6 +22,8 @@ export class Navigation {
   newTicketIn = $state<ProjectId>();
   overlay = $state<'palette' | 'shortcuts'>();
 
+  /** Until then the start page waits, or it would be drawn only to be left. */
+  #hasAskedForLink = $state(false);
   readonly #shared: Shared;
   readonly #project = new Live(projectOnShow, about('chats'));
 
@@ -30,7 +32,8 @@ export class Navigation {
     this.#shared = shared;
     $effect(() => {
       const id = shared.overview.value?.start_project;
-      if (id && router.route.page === 'start') router.replace({ page: 'project', id });
+      if (id && this.#hasAskedForLink && router.route.page === 'start')
+        router.replace({ page: 'project', id });
     });
     $effect(() => {
       const listening = events.navigate.listen(({ payload }) => this.follow(payload));
@@ -38,7 +41,7 @@ export class Navigation {
         await listening;
         const early = await commands.windowReady();
         if (early) this.follow(early);
-      });
+      }).then(() => (this.#hasAskedForLink = true));
       return () => void listening.then((stop) => stop());
     });
   }

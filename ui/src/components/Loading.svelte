@@ -15,7 +15,7 @@
     justify-content: center;
     gap: 8px;
     padding: 20px;
-    animation: appear 150ms 200ms backwards;
+    animation: appear 0s 300ms backwards;
   }
   @keyframes appear {
     from {

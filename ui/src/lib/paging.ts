@@ -26,6 +26,10 @@ export function slotsOf<Item>({ items, total }: Page<Item>, offset: number): Slo
   return Array.from({ length: total }, (_, place) => items[place - offset] ?? place);
 }
 
+export function median(values: number[]): number | undefined {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
 /** Whether a place in view, or about to be, is not fetched. */
 export function hasGapNear<Item extends object>(slots: Slot<Item>[], view: Span): boolean {
   return !slots.slice(Math.max(0, view.first - NEAR), view.last + 1 + NEAR).every(isFetched);

@@ -1,8 +1,9 @@
 const graphemes = new Intl.Segmenter();
+const number = new Intl.NumberFormat('en');
 
 /** "1 chat", "1,200 chats". */
 export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+  return `${number.format(count)} ${count === 1 ? one : many}`;
 }
 
 /** At most `max` visible characters, the ellipsis included; never cuts one in half. */

@@ -50,7 +50,7 @@
       concerns={about('chats')}
       key={(chat) => chat.id}
       adjust={(slots) => railAfter(slots, board.moves)}
-      rowHeight={36}
+      rowHeight={() => 36}
       gap={6}
     >
       {#snippet children(chat)}

@@ -30,11 +30,16 @@ const KINDS = new Map<string, Tenses>([
   ['fetch', ['Fetching', 'Fetched']],
 ]);
 
+const CLI_TOOLS = new Map<string, Tenses>([
+  ['EnterPlanMode', ['Starting to plan', 'Started to plan']],
+  ['ExitPlanMode', ['Proposing a plan', 'Proposed a plan']],
+]);
+
 /** "Editing" or "Edited". A tool that Sconce has no words for keeps its name. */
 export function toolVerb({ name, kind, subject }: ToolBrief, done: boolean): string {
   const isOwn = kind === 'sconce' && Object.hasOwn(OWN_TOOLS, name);
   const tenses = isOwn ? OWN_TOOLS[name as AgentTool] : subject ? KINDS.get(kind) : undefined;
-  return tenses?.[done ? 1 : 0] ?? name;
+  return (tenses ?? CLI_TOOLS.get(name))?.[done ? 1 : 0] ?? name;
 }
 
 /** A path inside the chat's folder, without that folder. */

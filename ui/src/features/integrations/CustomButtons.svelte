@@ -12,7 +12,7 @@
   import type { ActionResult, ProjectView, TicketId } from '../../bindings';
   import { Button, toast } from '../../components';
   import { clip } from '../../lib/text';
-  import { integrationsOf, ON_BOARD } from './integrations';
+  import { ON_BOARD } from './integrations';
 
   interface Props {
     project: ProjectView;
@@ -24,7 +24,9 @@
 
   let { project, ticket, disabled, send }: Props = $props();
   const buttons = $derived(
-    integrationsOf(project).buttons.filter(({ placement }) => (placement === ON_BOARD) === !ticket),
+    project.board.integrations.buttons.filter(
+      ({ placement }) => (placement === ON_BOARD) === !ticket,
+    ),
   );
   const keyOf = (id: string) => [project.id, ticket, id].join('/');
 

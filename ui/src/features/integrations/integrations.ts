@@ -1,4 +1,4 @@
-import type { AppError, Button, Integrations, ProjectView, Webhook } from '../../bindings';
+import type { AppError, Button, Webhook } from '../../bindings';
 
 /** Stands for a saved secret. Saving it keeps the secret. */
 export const STORED = '__stored__';
@@ -22,16 +22,6 @@ export const BLANK_BUTTON: Button = {
   placement: '',
   allow_private: false,
 };
-
-/** Fills in the empty keys, which the engine leaves out. Read `board.integrations` only through this. */
-export function integrationsOf({ board }: ProjectView): Integrations {
-  const { api_enabled = false, webhooks = [], buttons = [] } = board.integrations;
-  return {
-    api_enabled,
-    webhooks: webhooks.map((webhook) => ({ ...BLANK_WEBHOOK, ...webhook })),
-    buttons: buttons.map((button) => ({ ...BLANK_BUTTON, ...button })),
-  };
-}
 
 export const webhookName = ({ name, url }: Webhook): string => name || url;
 

@@ -1,11 +1,10 @@
 import { commands, type Integrations, type ProjectId, type ProjectView } from '../../bindings';
-import { integrationsOf } from './integrations';
 
 /** A project's saved integrations, and the way to change them. */
 export class Wiring {
   readonly #project: () => ProjectView;
   /** Overwritten by a save's answer, which comes before the project is fetched again. */
-  saved: Integrations = $derived.by(() => integrationsOf(this.#project()));
+  saved: Integrations = $derived.by(() => this.#project().board.integrations);
   #writes: Promise<unknown> = Promise.resolve();
 
   constructor(project: () => ProjectView) {
@@ -20,9 +19,9 @@ export class Wiring {
   change(edit: (present: Integrations) => Partial<Integrations>): Promise<void> {
     const { project } = this;
     const write = this.#writes.then(async () => {
-      const present = integrationsOf(await commands.projectGet(project));
+      const present = (await commands.projectGet(project)).board.integrations;
       const integrations = { ...present, ...edit(present) };
-      this.saved = integrationsOf(await commands.projectUpdate(project, { integrations }));
+      this.saved = (await commands.projectUpdate(project, { integrations })).board.integrations;
     });
     this.#writes = write.catch(() => {});
     return write;

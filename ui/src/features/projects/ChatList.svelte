@@ -30,7 +30,7 @@
     concerns={about('chats')}
     key={(chat) => chat.id}
     adjust={(slots) => slots.filter(stays)}
-    rowHeight={34}
+    rowHeight={() => 34}
   >
     {#snippet children(chat)}
       <div class="row">

@@ -1,6 +1,5 @@
 <script lang="ts">
   import type { ProjectId, TicketBrief, TicketId } from '../../bindings';
-  import TicketPage from '../ticket/TicketPage.svelte';
   import ProjectLanding from './ProjectLanding.svelte';
   import WithProject from './WithProject.svelte';
 
@@ -12,7 +11,10 @@
   {#snippet children(project)}
     <!-- Unlike {#key}, this leaves a closed page its own id. -->
     {#each ticket ? [ticket] : [] as open (open)}
-      <TicketPage {project} id={open} />
+      {#await import('../ticket/TicketPage.svelte') then { default: TicketPage }}<TicketPage
+          {project}
+          id={open}
+        />{/await}
     {:else}
       <ProjectLanding {project} {section} bind:selected />
     {/each}
