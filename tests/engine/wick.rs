@@ -146,14 +146,19 @@ fn what_stood_in_for_a_default_that_failed_to_migrate_goes_unless_it_was_used() 
             put(data.join(meta), "{");
         });
         let stand_in = rig.overview().default_project;
+        let plan = format!("agents/projects/{stand_in}/files/plan.md");
         if is_used {
-            put(rig.data(&format!("agents/projects/{stand_in}/files/plan.md")), "Mine");
+            put(rig.data(&plan), "Mine");
         }
         fs::copy(fixture("wick-legacy-agents/workspaces/default/meta.json"), rig.data(meta)).unwrap();
         rig.reopen();
         assert_eq!(rig.projects().get(&rig.me, &stand_in).is_ok(), is_used);
         assert_eq!(rig.overview().default_project == stand_in, is_used);
-        if !is_used {
+        if is_used {
+            fs::remove_file(rig.data(plan)).unwrap();
+            rig.reopen();
+            assert_eq!(rig.overview().default_project, stand_in, "emptied later, it still stays");
+        } else {
             assert_migrated(&rig);
         }
     }

@@ -5,18 +5,20 @@ import * as fs from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Board, shows } from './board-support.mjs';
-import { messageBox } from './chat-support.mjs';
+import { messageBox, send } from './chat-support.mjs';
 import { waitFor, windowTest } from './harness/index.mjs';
 
 const TICKET = JSON.stringify({ title: 'Slow to read', status: 'open' });
 
 /** Relaunches on a board whose one ticket is a pipe. Reading it lasts until `finish`. */
-async function openSlowly(app) {
+async function openSlowly(app, defaults = {}) {
   const values = { name: 'Shop', board: { enabled: true } };
   const board = new Board(app, (await app.invoke('project_create', { values })).id);
   await board.chats(['An old chat']);
   await app.quit();
-  const file = join(app.dataDir, `agents/projects/${board.id}/tickets/T-1/ticket.json`);
+  const folder = join(app.dataDir, 'agents/projects', board.id);
+  const [meta, file] = [join(folder, 'meta.json'), join(folder, 'tickets/T-1/ticket.json')];
+  fs.writeFileSync(meta, JSON.stringify({ ...JSON.parse(fs.readFileSync(meta)), defaults }));
   fs.mkdirSync(dirname(file), { recursive: true });
   execFileSync('mkfifo', [file]);
   await app.start({ args: [`sconce://project/${board.id}`] });
@@ -45,6 +47,13 @@ windowTest('projects show first, and a change waits for the rest', asInstalled, 
   await shows(() => board.titles('Open'), ['Asked for early', 'Slow to read']);
   await shop.role('img', '1 chat').visible();
   assert.equal(await messageBox(app).value(), 'Written early');
+});
+
+windowTest('a message sent early finds a provider', { clis: ['claude'] }, async (app) => {
+  const { finish } = await openSlowly(app, { provider: 'claude/removed' });
+  await send(app, 'Hello');
+  await finish();
+  await app.text('You said: Hello').visible();
 });
 
 windowTest('quitting does not wait for the reading, and keeps a draft', async (app) => {

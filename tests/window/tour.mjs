@@ -108,7 +108,8 @@ export function fullScreens({ project, ticket, chats, sheet }) {
     ]),
     screen('chat', chat('worked'), 'Findings', {
       'chat menu': chatAction('Move to project'),
-      terminal: chatAction('Continue in terminal'),
+      // Its dialog waits for the agent to end, and the menu would pass for it meanwhile.
+      terminal: [...chatAction('Continue in terminal'), (app) => app.role('dialog').visible()],
       suggestions: [(app) => app.role('textbox', 'Message').type('@')],
       picture: [button('screen.png')],
     }),

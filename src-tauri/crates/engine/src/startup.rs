@@ -6,7 +6,8 @@ use sconce_model::ids::{PersonId, ProjectId, SessionId};
 use sconce_model::note::NoteScope;
 use sconce_model::project::{DEFAULT_NAME, Project};
 use sconce_model::session::{Session, SessionStatus};
-use sconce_model::settings::{FORMAT_VERSION, Migration, Person, Settings};
+use sconce_model::settings::{FORMAT_VERSION, Person, Settings};
+use sconce_model::spending::Day;
 use sconce_model::text;
 use sconce_model::time::Time;
 use sconce_store::{Index, Key, Store, Tx};
@@ -65,10 +66,11 @@ fn prepare(store: &Store, config: &Config) -> Result<PersonId> {
         store.index().settings.format == 0 && (holds_data(store) || !store.workspaces()?.is_empty());
     let adopt = |settings: &mut Settings| Ok(adopt(settings, &config.user_name, is_foreign));
     let owner = store.write(&Actor::System, now, |tx| tx.upsert(&(), adopt))?.value;
+    let unfinished = unfinished_default(&store.index().settings);
     store.migrate(now(), new_id)?;
     store.write(&Actor::System, now, |tx| {
         presets::ensure_default(tx)?;
-        retire_stand_in(tx, store)?;
+        unfinished.map_or(Ok(()), |heir| retire_stand_in(tx, store, &heir))?;
         ensure_default_project(tx)?;
         people::ensure_personal_project(tx, &owner, "Personal")
     })?;
@@ -99,18 +101,20 @@ fn new_default_project(now: Time) -> Project {
     }
 }
 
-/// While the `default` workspace failed to migrate, a new project stood in for it. It goes unless it was used.
-fn retire_stand_in(tx: &mut Tx, store: &Store) -> Result<()> {
+/// The project that the `default` workspace is to become, if an earlier start failed to migrate it.
+fn unfinished_default(settings: &Settings) -> Option<ProjectId> {
+    let (_, migration) = settings.migrations.iter().find(|(name, _)| name.as_str() == DEFAULT_NAME)?;
+    (!migration.done).then(|| migration.project.clone())
+}
+
+/// A new project stood in for `heir` meanwhile. It goes unless it was used.
+fn retire_stand_in(tx: &mut Tx, store: &Store, heir: &ProjectId) -> Result<()> {
     let index = tx.index();
-    let migrated = index.settings.migrations.iter().find(|(name, _)| name.as_str() == DEFAULT_NAME);
-    let (Some((_, Migration { project: heir, .. })), Some(stand_in)) =
-        (migrated, &index.settings.default_project)
-    else {
-        return Ok(());
-    };
+    let Some(stand_in) = &index.settings.default_project else { return Ok(()) };
     let is_unused = |project: &Project| {
         *project == new_default_project(project.created_at)
             && index.check_folder_readable(&Key::Project(stand_in.clone())).is_ok()
+            && index.days_spent(stand_in, Day::MIN).next().is_none()
             && index.tickets(stand_in).next().is_none()
             && index.sessions().all(|(_, session)| session.project_id.as_ref() != Some(stand_in))
             && !store.holds_files(&store.managed_folder(stand_in))

@@ -54,8 +54,8 @@
       ...chosen,
       text,
       files,
-      provider,
-      model,
+      // Before the providers are known, the engine chooses.
+      ...(providers.value && { provider, model }),
       project: project.id,
       ticket: ticket?.key.id,
     };
