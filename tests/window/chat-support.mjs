@@ -23,6 +23,16 @@ export function reachesEnd(view) {
   return waitFor('the view to reach its end', () => view.evaluate(isAtEnd));
 }
 
+/** The list ignores the pointer until a moment after a scroll, and meanwhile makes up for rows that grow. */
+export function stopsScrolling(view) {
+  const isStill = async (el) => {
+    await window.harness.frame();
+    await window.harness.frame();
+    return !el.querySelector('[style*="pointer-events"]');
+  };
+  return waitFor('the list to come to rest', () => view.evaluate(isStill));
+}
+
 export async function send(app, text) {
   await messageBox(app).fill(text);
   await messageBox(app).press('Enter');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createProject, reachesEnd, transcriptOf } from './chat-support.mjs';
+import { createProject, reachesEnd, stopsScrolling, transcriptOf } from './chat-support.mjs';
 import { eventually, sharedWindow, waitFor } from './harness/index.mjs';
 import {
   chatWith,
@@ -48,6 +48,7 @@ test('a fence runs under its reply, fits its height, follows the theme and keeps
   assert.doesNotMatch(await app.innerText(), /height: 100px/);
   await hasHeight(app.css('iframe').last(), 344);
   await reachesEnd(transcriptOf(app));
+  await stopsScrolling(transcriptOf(app));
   const { y } = await frame.box();
   await clickInto(app, frame, 124);
   await hasHeight(frame, 174);
