@@ -1,7 +1,7 @@
 // Backlog.md on the same tickets, beside Sconce's REST API and its command with `serve` running.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { SCONCE } from '../outside/harness.mjs';
@@ -59,12 +59,22 @@ function timeCommand(program, options, runs, call) {
   const times = [];
   while (times.length < runs && !(times[0] > SLOW)) {
     const [args, expected] = call(times.length);
+    // Into a pipe, Backlog.md may exit before it has written a long list.
+    const output = join(options.cwd, 'output');
+    const file = openSync(output, 'w');
+    const settings = {
+      ...options,
+      stdio: ['ignore', file, 'pipe'],
+      timeout: CAP,
+      killSignal: 'SIGKILL',
+    };
     const began = performance.now();
-    const limits = { timeout: CAP, killSignal: 'SIGKILL', maxBuffer: Infinity };
-    const { error, status, stdout, stderr } = spawnSync(program, args, { ...options, ...limits });
-    if (error?.code === 'ETIMEDOUT') return CAP;
+    const { error, status, stderr } = spawnSync(program, args, settings);
     times.push(performance.now() - began);
-    assert.ok(status === 0 && stdout.includes(expected), `${args.join(' ')}: ${error ?? stderr}`);
+    closeSync(file);
+    if (error?.code === 'ETIMEDOUT') return CAP;
+    assert.equal(status, 0, `${args.join(' ')}: ${error ?? stderr}`);
+    assert.ok(readFileSync(output).includes(expected), `${args.join(' ')} gave no “${expected}”.`);
   }
   return m.median(times);
 }
