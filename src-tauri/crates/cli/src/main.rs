@@ -70,17 +70,7 @@ enum Action {
     Completions { shell: clap_complete::Shell },
 }
 
-/// glibc gives each thread a heap of its own, and each keeps what was freed in it.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[expect(unsafe_code, reason = "the allocator has no safe interface")]
-fn share_heaps() {
-    // SAFETY: it only sets a number, and no other thread exists yet.
-    unsafe { libc::mallopt(libc::M_ARENA_MAX, 2) };
-}
-
 fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_heaps();
     let arguments = Arguments::parse();
     let json = arguments.json;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
