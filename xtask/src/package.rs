@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::install::{self, Need};
-use crate::process::{Result, cargo, command, output, printed_by, run};
-use crate::{SKIP_UI_BUILD, notices, target_folder, write};
+use crate::process::{Result, command, output, printed_by, run};
+use crate::{SKIP_UI_BUILD, build_programs, notices, target_folder, write};
 
 const PROGRAMS: [&str; 2] = ["sconce-desktop", "sconce"];
 /// Tauri's name for each format, and how its file's name ends.
@@ -34,7 +34,7 @@ const UNLINKED: [(&str, &str); 5] = [
 
 pub fn build_and_bundle() -> Result {
     install::ensure(&[Need::App, Need::Packaging])?;
-    run(cargo(&["build", "--release", "--locked", "--workspace", "--bins"]).env(SKIP_UI_BUILD, "0"))?;
+    run(build_programs().args(["--release", "--locked"]).env(SKIP_UI_BUILD, "0"))?;
     bundle(&target_folder()?.join("release"))
 }
 
