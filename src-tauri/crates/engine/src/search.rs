@@ -28,26 +28,29 @@ pub(crate) async fn keep_current(engine: Engine) {
     loop {
         tokio::time::sleep(SETTLE).await;
         news = news.resubscribe();
-        let (mut told_at, mut has_failed) = (Instant::now(), false);
-        while engine.store.search_backlog() != Some(0) {
-            if let Err(error) = engine.blocking(|engine| engine.store.index_some()).await {
-                tracing::warn!("{error}");
-                has_failed = true;
-                break;
-            }
-            if told_at.elapsed() > SETTLE {
-                told_at = Instant::now();
-                engine.announce([Topic::Search]);
-            }
-        }
+        let outcome = engine.blocking(work_off_backlog).await;
         engine.announce([Topic::Search]);
-        if has_failed {
+        if let Err(error) = outcome {
+            tracing::warn!("{error}");
             // A disk that is full or read-only gets a rest.
             tokio::time::sleep(Duration::from_secs(60)).await;
         } else if !news.about(&[Topic::Everything, Topic::Chats, Topic::Notes]).await {
             return;
         }
     }
+}
+
+/// On one thread, since each thread's heap would keep what SQLite frees. Closing the store ends it.
+fn work_off_backlog(engine: &Engine) -> Result<()> {
+    let mut told_at = Instant::now();
+    while engine.store.search_backlog() != Some(0) {
+        engine.store.index_some()?;
+        if told_at.elapsed() > SETTLE {
+            told_at = Instant::now();
+            engine.announce([Topic::Search]);
+        }
+    }
+    Ok(())
 }
 
 /// Where a record lives, and its title, if the caller may see it.
