@@ -75,6 +75,11 @@ impl Chats<'_> {
             .collect()
     }
 
+    /// Fails as [`Self::get`] does, but reads no file and starts no watch.
+    pub fn check(&self, actor: &Actor, id: &SessionId) -> Result<()> {
+        access::chat(&self.engine.store.index(), actor, id).map(drop)
+    }
+
     pub fn get(&self, actor: &Actor, id: &SessionId) -> Result<ChatView> {
         self.engine.attend(Key::Session(id.clone()));
         let viewer = self.engine.viewer(actor);

@@ -27,7 +27,7 @@ impl Scope {
             return Ok(Some(NoteScope::Ticket(locate(engine, actor, self.project.as_deref(), ticket)?)));
         }
         let chat = existing_if_given(self.session_id.as_deref())?;
-        chat.map(|chat| engine.chats().get(actor, &chat).map(|_| NoteScope::Session(chat))).transpose()
+        chat.map(|chat| engine.chats().check(actor, &chat).map(|()| NoteScope::Session(chat))).transpose()
     }
 
     fn required(&self, engine: &Engine, actor: &Actor) -> Result<NoteScope> {
