@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use sconce_model::Result;
 use sconce_model::channel::ChannelState;
@@ -33,6 +34,8 @@ pub struct Index {
     root: PathBuf,
     /// Only the settings, presets and projects have been read so far.
     pub is_outline: bool,
+    /// When the reading of every record began.
+    pub(crate) reading_began: Option<SystemTime>,
     pub settings: Settings,
     pub secrets: Secrets,
     pub tokens: Tokens,

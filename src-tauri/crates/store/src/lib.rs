@@ -16,6 +16,7 @@ mod memos;
 mod migration;
 mod os;
 mod search;
+mod stamps;
 mod transcript;
 mod tx;
 mod uploads;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::time::SystemTime;
 use std::{iter, thread};
 
 use parking_lot::Mutex;
@@ -117,6 +118,7 @@ pub(crate) fn outline(root: &Path) -> Result<Index> {
 
 pub(crate) fn everything(root: &Path) -> Result<Index> {
     let (mut finder, index) = (Finder::new(root), Mutex::new(Index::new(root)));
+    index.lock().reading_began = Some(SystemTime::now());
     let mut keys = vec![Key::Settings, Key::Secrets, Key::Tokens];
     let mut chats = thread::scope(|scope| -> Result<_> {
         let chats = scope.spawn(|| {

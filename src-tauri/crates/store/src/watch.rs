@@ -188,7 +188,8 @@ impl Store {
 
     /// For one look by another program, which would pay more for a new watch than for the reading.
     pub fn glance(&self, key: &Key) {
-        if self.watching.lock().as_mut().is_some_and(|watching| !watching.touch(key)) {
+        let is_unwatched = self.watching.lock().as_mut().is_some_and(|watching| !watching.touch(key));
+        if is_unwatched && !self.is_as_first_read(key) {
             self.reread(key);
         }
     }

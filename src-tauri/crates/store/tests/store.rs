@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
 use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId, TicketKey};
+use sconce_model::note::NoteScope;
 use sconce_model::project::Project;
 use sconce_model::session::Session;
 use sconce_model::ticket::Ticket;
@@ -47,6 +48,14 @@ fn retitle(tx: &mut Tx, ids: &[&str], title: &str) -> Result<()> {
 
 fn titles(store: &Store, ids: &[&str]) -> Vec<String> {
     ids.iter().map(|id| store.index().ticket(&key(id)).unwrap().title.clone()).collect()
+}
+
+fn until(holds: &dyn Fn() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(60), "gave up waiting");
+        thread::sleep(Duration::from_millis(10));
+    }
 }
 
 fn temp_files(root: &Path) -> usize {
@@ -201,13 +210,6 @@ fn past_the_watch_budget_a_ticket_is_read_again_when_it_is_opened_or_rechecked()
         let time = format!("2026-03-0{day}T09:00:00Z");
         put(&file_of(folder.path(), id), json!({ "title": title, "updated_at": time }).to_string());
     };
-    let until = |holds: &dyn Fn() -> bool| {
-        let began = Instant::now();
-        while !holds() {
-            assert!(began.elapsed() < Duration::from_secs(60), "gave up waiting");
-            thread::sleep(Duration::from_millis(10));
-        }
-    };
     put(&folder.path().join("agents/projects/p/meta.json"), r#"{"name": "P"}"#);
     ["a", "b", "c", "d"].iter().zip(1..).for_each(|(id, day)| edit(id, "Old", day));
     let store = Arc::new(Store::open(folder.path()).unwrap());
@@ -248,6 +250,56 @@ fn past_the_watch_budget_a_ticket_is_read_again_when_it_is_opened_or_rechecked()
     fs::remove_file(&note).unwrap();
     store.reread(&ticket("c"));
     assert!(store.index().problems.is_empty());
+    store.close();
+    watcher.join().unwrap().unwrap();
+}
+
+#[test]
+fn a_glance_past_the_watch_budget_sees_each_kind_of_edit_to_files_that_were_old_at_the_start() {
+    let folder = tempdir().unwrap();
+    let file = |id: &str, name: &str| file_of(folder.path(), id).with_file_name(name);
+    put(&folder.path().join("agents/projects/p/meta.json"), r#"{"name": "P"}"#);
+    for id in ["backdated", "reworded", "added", "removed", "gone", "bare"] {
+        put(&file(id, "ticket.json"), r#"{"title": "Old"}"#);
+        if id != "bare" {
+            put(&file(id, "notes/n1.json"), r#"{"body": "Old"}"#);
+        }
+    }
+    let written = SystemTime::now();
+    until(&|| written.elapsed().is_ok_and(|age| age.as_secs() > 2));
+    let store = Arc::new(Store::open(folder.path()).unwrap());
+    let (started, has_started) = mpsc::channel();
+    let watcher = thread::spawn({
+        let store = store.clone();
+        move || {
+            store.watch(0, |read| {
+                read();
+                started.send(()).unwrap();
+            })
+        }
+    });
+    has_started.recv().unwrap();
+
+    put(&file("backdated", "ticket.json"), r#"{"title": "New"}"#);
+    let backdated = fs::File::options().write(true).open(file("backdated", "ticket.json")).unwrap();
+    backdated.set_modified(written - Duration::from_secs(3600)).unwrap();
+    for (id, note) in [("reworded", "n1"), ("added", "n2"), ("bare", "n1")] {
+        put(&file(id, &format!("notes/{note}.json")), r#"{"body": "New"}"#);
+    }
+    fs::remove_file(file("removed", "notes/n1.json")).unwrap();
+    let seen = |id: &str| {
+        store.glance(&Key::Ticket(key(id)));
+        let (index, scope) = (store.index(), NoteScope::Ticket(key(id)));
+        let title = index.find_ticket(&key(id)).map(|ticket| ticket.title.clone());
+        Vec::from_iter(title.into_iter().chain(index.notes(&scope).map(|(_, note)| note.body.clone())))
+    };
+    assert_eq!(seen("backdated"), ["New", "Old"]);
+    assert_eq!(seen("reworded"), ["Old", "New"]);
+    assert_eq!(seen("added"), ["Old", "Old", "New"]);
+    assert_eq!(seen("bare"), ["Old", "New"]);
+    assert_eq!(seen("removed"), ["Old"]);
+    fs::remove_dir_all(file("gone", "")).unwrap();
+    assert!(seen("gone").is_empty());
     store.close();
     watcher.join().unwrap().unwrap();
 }

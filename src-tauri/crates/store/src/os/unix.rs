@@ -1,7 +1,8 @@
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 pub fn replace(staged: &Path, path: &Path) -> io::Result<()> {
     fs::rename(staged, path)
@@ -14,6 +15,11 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 /// Also works on a file that is read-only.
 pub fn sync_file(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
+}
+
+/// Not the modification time, which `cp -p` and rsync carry over from the original.
+pub fn last_change(file: &Metadata) -> Option<SystemTime> {
+    Some(SystemTime::UNIX_EPOCH + Duration::from_secs(file.ctime().try_into().ok()?))
 }
 
 pub fn make_private(folder: &Path) -> io::Result<()> {

@@ -1,8 +1,8 @@
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::windows::fs::{symlink_dir, symlink_file};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 const SHARING_VIOLATION: i32 = 32;
 
@@ -31,6 +31,11 @@ pub fn sync_file(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     OpenOptions::new().write(true).open(path)?.sync_all()
+}
+
+/// Unknown: a copy keeps its original's modification time, and Rust offers no other stamp.
+pub fn last_change(_file: &Metadata) -> Option<SystemTime> {
+    None
 }
 
 /// A folder in the user's profile inherits an owner-only access list.
