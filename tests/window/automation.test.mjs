@@ -54,7 +54,7 @@ test('an auto-resolved blocker holds its ticket up until it is confirmed', async
 
 test('autopilot says how many tickets will start, and starts them once agreed', async (board, app) => {
   const first = await board.ticket('First');
-  await board.ticket('Second');
+  const second = await board.ticket('Second');
   await board.ticket('Blocked', { blocked_by: [first] });
   await pause(app, true);
   await app.go(`#/project/${board.id}/settings?section=tickets`);
@@ -77,6 +77,9 @@ test('autopilot says how many tickets will start, and starts them once agreed', 
   await board.column('Open').role('link', 'autopilot paused').visible();
   await app.role('button', 'Resume').click();
   await board.column('Open').role('link', 'autopilot').visible();
+  // The cards grow and shrink until both turns have ended.
+  for (const id of [first, second]) await board.card(id).text(/\$/).visible();
+  await board.column('Open').css('.status').gone();
   await board.card(first).role('link', /First/).click();
   await transcriptOf(app).role('article', 'Request from autopilot').visible();
   await transcriptOf(app).role('article', 'Reply', { hasText: 'On it' }).visible();
