@@ -92,6 +92,10 @@ test('comments survive navigation and a changed line, and go as one message', as
   assert.equal(await panel.role('textbox', 'Your comment on line 3').value(), 'Why zero?');
   await change('return 1');
   await panel.role('textbox', 'Your comment on line 3').gone();
+  const moved = panel.role('textbox', 'Your comment on cart.js:3').last();
+  assert.equal(await moved.value(), 'Why zero?');
+  await moved.press('Control+a', 'Backspace');
+  await app.type('Why zero?');
   await panel.role('button', 'Send 2 comments to the agent').click();
   await panel.role('list', 'Comments to send').gone();
   await transcriptOf(app).role('article', 'Sent message', { hasText: 'Why zero?' }).visible();

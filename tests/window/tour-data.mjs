@@ -12,7 +12,7 @@ import { addTurns, fenced } from './transcript-support.mjs';
 const LONG =
   'Zahlungsdienstleisterschnittstellenüberwachung 決済サービスの移行と再試行 مراجعة الدفع';
 const PERSON = 'Александра Константинопольская-Длиннофамильная 山田';
-const PIXEL =
+export const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mOcFMD1HwAEYgHsz9q0VQAAAABJRU5ErkJggg==';
 const MARKDOWN = [
   '## Findings\n\nThe third try reuses a **closed** connection. See [the guide](https://example.com).',

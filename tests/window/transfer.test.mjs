@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createProject } from './chat-support.mjs';
 import { eventually, windowTest } from './harness/index.mjs';
@@ -39,7 +39,11 @@ windowTest('a sheet is remapped, previewed, imported and exported', {}, async (a
   await dialog.text('In Review, Erledigt').gone();
 
   await dialog.role('button', 'Close').click();
+  rmSync(sheet);
   await choose('Import tickets…');
+  await dialog.text('There is no file or folder').visible();
+  writeFileSync(sheet, SHEET);
+  await dialog.role('button', 'Preview').click();
   await dialog.role('button', 'Import 2 tickets').click();
   await dialog.text('Imported 2 tickets: 2 new').visible();
   await dialog.role('button', 'Done').click();

@@ -1,6 +1,7 @@
 <script lang="ts" generics="Values extends Fields<Values>">
   import type { Snippet } from 'svelte';
-  import { Button } from '../components';
+  import { Button, type Option } from '../components';
+  import { labelOf } from '../lib/text';
   import ConflictChoice from './ConflictChoice.svelte';
   import type { Edits, Fields } from './edits.svelte';
   import FormPage from './FormPage.svelte';
@@ -10,16 +11,24 @@
     edits: Edits<Values>;
     saved: Values;
     labels: Record<keyof Values, string>;
+    /** Of the values that are picked from a list. */
+    choices: Partial<Record<keyof Values, readonly Option[]>>;
     submission: Submission;
     /** Resolves once `saved` is current. */
     send: () => Promise<unknown>;
     children: Snippet<[{ save: () => Promise<void>; discard: () => void }]>;
   }
 
-  let { edits, saved, labels, submission, send, children }: Props = $props();
+  let { edits, saved, labels, choices, submission, send, children }: Props = $props();
   // The engine tidies what it saves, which must not pass for a change made elsewhere.
   const conflicts = $derived(submission.busy ? [] : edits.conflicts);
   const canSave = $derived(edits.dirty && conflicts.length === 0);
+
+  function inWords(values: Values, key: keyof Values): string {
+    const value = values[key];
+    if (typeof value === 'string') return labelOf(choices[key] ?? [], value);
+    return value ? 'On' : 'Off';
+  }
 
   async function save() {
     if (!canSave) return;
@@ -40,8 +49,8 @@
   {#each conflicts as key (key)}
     <ConflictChoice
       subject="“{labels[key]}”"
-      mine={String(edits.values[key])}
-      theirs={String(saved[key])}
+      mine={inWords(edits.values, key)}
+      theirs={inWords(saved, key)}
       onKeepMine={() => edits.keepMine(key)}
       onTakeTheirs={() => edits.takeTheirs(key)}
     />

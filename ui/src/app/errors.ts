@@ -6,5 +6,10 @@ export function toAppError(thrown: unknown): AppError {
   if (typeof thrown === 'object' && thrown !== null && 'code' in thrown && 'field' in thrown) {
     return thrown as AppError;
   }
-  return { code: 'invalid', message: errorMessage(thrown), field: null };
+  return refusal(null, errorMessage(thrown));
+}
+
+/** For input that the page turns down before a command sees it. */
+export function refusal(field: string | null, message: string): AppError {
+  return { code: 'invalid', message, field };
 }

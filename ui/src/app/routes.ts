@@ -1,4 +1,4 @@
-import type { ProjectId, SessionId, TicketId } from '../bindings';
+import type { ProjectId, SessionId, TicketId, TicketKey } from '../bindings';
 
 export type Route =
   | { page: 'start' }
@@ -10,6 +10,10 @@ export type Route =
   | { page: 'chat'; id: SessionId }
   | { page: 'chats'; section?: string }
   | { page: 'settings'; section?: string };
+
+export function ticketRoute(key: TicketKey): Extract<Route, { page: 'project' }> {
+  return { page: 'project', id: key.project, ticket: key.id };
+}
 
 function pathOf(route: Route): string {
   const query = (name: string, value?: string): string =>

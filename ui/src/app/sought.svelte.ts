@@ -1,5 +1,5 @@
 import type { Hit, HitPlace } from '../bindings';
-import { hrefOf, router, type Route } from './router.svelte';
+import { hrefOf, router, ticketRoute, type Route } from './router.svelte';
 
 export interface Sought<Place extends HitPlace = HitPlace> {
   place: Place;
@@ -12,9 +12,7 @@ let sought = $state.raw<Sought & { href: string }>();
 function routeOf(place: HitPlace): Route {
   if (place.type === 'chat') return { page: 'chat', id: place.id };
   const scope = place.type === 'note' ? place.scope : { ticket: place.key };
-  return scope.ticket
-    ? { page: 'project', id: scope.ticket.project, ticket: scope.ticket.id }
-    : { page: 'chat', id: scope.session };
+  return scope.ticket ? ticketRoute(scope.ticket) : { page: 'chat', id: scope.session };
 }
 
 /** Opens a search result's page, which then shows the match. */

@@ -2,26 +2,20 @@
   import type { HTMLInputAttributes } from 'svelte/elements';
   import { useField } from './field';
 
-  interface Props extends Omit<HTMLInputAttributes, 'onchange' | 'type' | 'value'> {
+  interface Props extends Omit<HTMLInputAttributes, 'type' | 'value'> {
     checked?: boolean;
     label?: string;
     hint?: string;
-    onchange?: (checked: boolean) => unknown;
   }
 
-  let { checked = $bindable(), label, hint, onchange, ...rest }: Props = $props();
+  let { checked = $bindable(), label, hint, ...rest }: Props = $props();
   const field = useField();
-
-  function set(next: boolean | null | undefined) {
-    checked = next === true;
-    onchange?.(next === true);
-  }
 </script>
 
 <label class="ui-choice">
   <input
     type="checkbox"
-    bind:checked={() => checked ?? false, set}
+    bind:checked={() => checked ?? false, (next) => (checked = next)}
     {...label ? {} : field()}
     {...rest}
   />

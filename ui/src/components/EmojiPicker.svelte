@@ -6,23 +6,18 @@
   import Loading from './Loading.svelte';
   import Popover from './Popover.svelte';
 
-  let {
-    value = $bindable(),
-    label = 'Icon',
-    onchange,
-  }: { value: string; label?: string; onchange?: (emoji: string) => unknown } = $props();
+  let { value = $bindable() }: { value: string } = $props();
   let open = $state(false);
 
   function pick(emoji: string) {
     value = emoji;
     open = false;
-    onchange?.(emoji);
   }
 </script>
 
 <Popover bind:open label="Choose an emoji">
   {#snippet trigger(props)}
-    <Button {...props} aria-label={label} data-square><span>{value}</span></Button>
+    <Button {...props} aria-label="Icon" data-square><span>{value}</span></Button>
   {/snippet}
   {#await loadEmoji()}<Loading />{:then all}<EmojiGrid
       {all}

@@ -8,19 +8,11 @@
     label: string;
     open?: boolean;
     side?: 'top' | 'right' | 'bottom' | 'left';
-    align?: 'start' | 'center' | 'end';
     trigger: Snippet<[TriggerProps]>;
     children: Snippet;
   }
 
-  let {
-    label,
-    open = $bindable(false),
-    side = 'bottom',
-    align = 'start',
-    trigger,
-    children,
-  }: Props = $props();
+  let { label, open = $bindable(false), side = 'bottom', trigger, children }: Props = $props();
   leaveField();
 </script>
 
@@ -34,7 +26,7 @@
       role="dialog"
       aria-label={label}
       {side}
-      {align}
+      align="start"
       sideOffset={6}
       collisionPadding={8}
     >

@@ -6,16 +6,9 @@
     options: readonly Option<Value>[];
     label: string;
     horizontal?: boolean;
-    disabled?: boolean;
   }
 
-  let {
-    value = $bindable(),
-    options,
-    label,
-    horizontal = false,
-    disabled = false,
-  }: Props = $props();
+  let { value = $bindable(), options, label, horizontal = false }: Props = $props();
   const name = $props.id();
 </script>
 
@@ -27,7 +20,7 @@
         {name}
         value={option.value}
         bind:group={value}
-        disabled={disabled || option.disabled}
+        disabled={option.disabled}
       />
       <span>
         {option.label}{#if option.hint}<span class="ui-hint">{option.hint}</span>{/if}

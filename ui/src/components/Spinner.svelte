@@ -1,8 +1,8 @@
 <script lang="ts">
-  let { size = 14, label }: { size?: number; label?: string } = $props();
+  let { size = 14 }: { size?: number } = $props();
 </script>
 
-<span role="img" aria-label={label} aria-hidden={!label} style:--size="{size}px"></span>
+<span aria-hidden="true" style:--size="{size}px"></span>
 
 <style>
   span {

@@ -7,15 +7,12 @@
     options: readonly Option<Value>[];
     label: string;
     variant?: 'underline' | 'segmented';
-    onchange?: (value: Value) => unknown;
   }
 
-  let { value = $bindable(), options, label, variant = 'underline', onchange }: Props = $props();
+  let { value = $bindable(), options, label, variant = 'underline' }: Props = $props();
 
   function choose(chosen: string) {
-    if (chosen === value) return;
-    value = chosen as Value;
-    onchange?.(chosen as Value);
+    if (chosen !== value) value = chosen as Value;
   }
 </script>
 

@@ -39,3 +39,11 @@ export function fileSize(bytes: number): string {
   if (bytes < 1000) return plural(bytes, 'byte');
   return bytes < 1e6 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
+
+/** What a list of choices calls this value. */
+export function labelOf(
+  choices: readonly { value: string; label: string }[],
+  value: string,
+): string {
+  return choices.find((choice) => choice.value === value)?.label ?? value;
+}

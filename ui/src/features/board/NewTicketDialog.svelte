@@ -1,11 +1,11 @@
 <script lang="ts">
-  import { router } from '../../app/router.svelte';
+  import { refusal } from '../../app/errors';
+  import { router, ticketRoute } from '../../app/router.svelte';
   import { useShared } from '../../app/shared.svelte';
   import { Submission } from '../../app/submission.svelte';
-  import { commands, type AppError, type ProjectView } from '../../bindings';
+  import { commands, type ProjectView } from '../../bindings';
   import { Button, Dialog, Field, Select, TextArea, TextInput, toast } from '../../components';
   import { isEnter } from '../../lib/keys';
-  import { ticketRoute } from '../ticket/actions';
   import * as fields from '../ticket/fields';
   import { useBoard } from './board-state.svelte';
   import { patchOf, type TicketDraft } from './ticket-draft';
@@ -30,7 +30,7 @@
   async function create() {
     tried = true;
     // The engine lets other writers omit a required field; only forms insist.
-    if (missing.length > 0) throw { code: 'invalid', message: '', field: null } satisfies AppError;
+    if (missing.length > 0) throw refusal(null, '');
     const { key, status } = await commands.ticketCreate(project.id, {
       values: patchOf(draft, schema),
     });

@@ -1,6 +1,5 @@
-import { router } from '../../app/router.svelte';
+import { router, ticketRoute } from '../../app/router.svelte';
 import type { Card, ProjectId } from '../../bindings';
-import { ticketRoute } from '../ticket/actions';
 import type { Spot } from './cursor.svelte';
 
 let left: { entry: unknown; project: ProjectId; spot: Spot } | undefined;

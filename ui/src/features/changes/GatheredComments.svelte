@@ -2,7 +2,7 @@
   import X from '@lucide/svelte/icons/x';
   import { Submission } from '../../app/submission.svelte';
   import { commands, type SessionId } from '../../bindings';
-  import { Button, IconButton } from '../../components';
+  import { Button, IconButton, TextArea } from '../../components';
   import { plural } from '../../lib/text';
   import type { Comments } from './comments.svelte';
 
@@ -14,6 +14,11 @@
 
   let { chat, comments, onsent }: Props = $props();
   const sending = new Submission();
+  // One that is cleared, to be written anew, stays until the focus leaves it.
+  let focused = $state<string>();
+  const listed = $derived(
+    comments.all().filter((its) => its.text.trim() || its.anchor === focused),
+  );
 
   async function send() {
     const sent = comments.written;
@@ -24,14 +29,23 @@
 </script>
 
 <footer>
-  {#if comments.written.length > 0}
+  {#if listed.length > 0}
     <!-- It also holds the comments whose lines have changed since. -->
     <ul aria-label="Comments to send">
-      {#each comments.written as { anchor, path, number, text } (anchor)}
+      {#each listed as { anchor, path, number, text } (anchor)}
         {const place = $derived(`${path}:${String(number)}`)}
         <li>
           <span class="place mono muted truncate">{place}</span>
-          <span class="text truncate">{text}</span>
+          <div class="text">
+            <TextArea
+              bare
+              rows={1}
+              aria-label="Your comment on {place}"
+              bind:value={() => text, (text) => comments.write(anchor, text)}
+              onfocus={() => (focused = anchor)}
+              onblur={() => (focused = undefined)}
+            />
+          </div>
           <IconButton
             icon={X}
             size="sm"
@@ -42,7 +56,12 @@
       {/each}
     </ul>
     {#if sending.error}<p class="error-text" role="alert">{sending.error.message}</p>{/if}
-    <Button variant="primary" busy={sending.busy} onclick={() => sending.run(send)}>
+    <Button
+      variant="primary"
+      disabled={comments.written.length === 0}
+      busy={sending.busy}
+      onclick={() => sending.run(send)}
+    >
       Send {plural(comments.written.length, 'comment')} to the agent
     </Button>
   {:else}
@@ -75,5 +94,6 @@
   }
   .text {
     flex: 1;
+    min-width: 0;
   }
 </style>

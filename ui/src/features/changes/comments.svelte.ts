@@ -18,11 +18,12 @@ export class Comments {
 
   constructor(chat: () => SessionId) {
     this.#memo = new Memo(() => `changes-comments:${chat()}`);
-    this.#byAnchor = $derived(Object.fromEntries(this.#all().map((its) => [its.anchor, its])));
-    this.written = $derived(this.#all().filter(({ text }) => text.trim()));
+    this.#byAnchor = $derived(Object.fromEntries(this.all().map((its) => [its.anchor, its])));
+    this.written = $derived(this.all().filter(({ text }) => text.trim()));
   }
 
-  #all(): Comment[] {
+  /** With those that are still blank. */
+  all(): Comment[] {
     return JSON.parse(this.#memo.value || '[]') as Comment[];
   }
 
@@ -43,10 +44,10 @@ export class Comments {
   }
 
   write(anchor: string, text: string): void {
-    this.#store(this.#all().map((its) => (its.anchor === anchor ? { ...its, text } : its)));
+    this.#store(this.all().map((its) => (its.anchor === anchor ? { ...its, text } : its)));
   }
 
   remove(...anchors: string[]): void {
-    this.#store(this.#all().filter(({ anchor }) => !anchors.includes(anchor)));
+    this.#store(this.all().filter(({ anchor }) => !anchors.includes(anchor)));
   }
 }

@@ -6,6 +6,7 @@
   import { confirmAction, Menu, Row, Section, Select, Switch } from '../../components';
   import { clip } from '../../lib/text';
   import NameDialog from '../settings/NameDialog.svelte';
+  import { personOptions } from '../ticket/fields';
   import ApiUrl from './ApiUrl.svelte';
   import BotSetup from './BotSetup.svelte';
   import { change, KIND_NAMES } from './channels';
@@ -79,10 +80,7 @@
       ? 'Only they can answer an agent’s requests in the channel.'
       : 'Only their API tokens get in.'}
   >
-    <Select
-      options={people.value?.filter(({ known }) => known).map(option) ?? []}
-      bind:value={owner.value}
-    />
+    <Select options={personOptions(people.value ?? [], channel.owner)} bind:value={owner.value} />
   </Row>
   <Row label="Enabled"><Switch bind:checked={enabled.value} /></Row>
   {#if isBot}<ApiUrl {channel} />{/if}

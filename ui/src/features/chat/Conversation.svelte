@@ -5,11 +5,12 @@
   import { Memo } from '../../app/memos.svelte';
   import { soughtOf } from '../../app/sought.svelte';
   import { commands, type ChatView } from '../../bindings';
-  import { Banner, Button } from '../../components';
+  import { Banner, Button, ErrorState } from '../../components';
   import ChangesPanel from '../changes/ChangesPanel.svelte';
   import { setArchived } from './chat-actions';
   import ChatHeader from './ChatHeader.svelte';
   import ChatRail from './ChatRail.svelte';
+  import { shownFolder } from './folder';
   import ProcessNotes from './ProcessNotes.svelte';
   import ReplyComposer from './ReplyComposer.svelte';
   import TranscriptView from './TranscriptView.svelte';
@@ -20,8 +21,7 @@
   const projectId = $derived(chat.project);
   const loaded = new Live(async () => (projectId ? commands.projectGet(projectId) : undefined));
   const project = $derived(loaded.value?.id === projectId ? loaded.value : undefined);
-  const runsIn = $derived(chat.old_folder ?? chat.folder);
-  const folder = $derived(runsIn === project?.folder.path ? project.folder.shown : runsIn);
+  const folder = $derived(shownFolder(chat, project));
 
   // Beside the chat the rail is remembered. Where it would cover the chat it starts closed.
   const roomy = new MediaQuery('min-width: 1100px');
@@ -76,6 +76,9 @@
             <Button size="sm" onclick={() => setArchived(chat, false)}>Unarchive</Button>
           {/snippet}
         </Banner>
+      {/if}
+      {#if loaded.error}
+        <ErrorState compact error={loaded.error} onretry={() => loaded.refresh()} />
       {/if}
       <ProcessNotes {chat} />
       <ReplyComposer {chat} onsent={() => transcript?.toEnd()} />

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { Memo } from '../../app/memos.svelte';
   import { router } from '../../app/router.svelte';
   import { useShared } from '../../app/shared.svelte';
   import {
@@ -8,7 +9,7 @@
     type TicketBrief,
     type Upload,
   } from '../../bindings';
-  import { Badge } from '../../components';
+  import { Badge, ErrorState } from '../../components';
   import { clip } from '../../lib/text';
   import Composer from './Composer.svelte';
   import ModelSelect from './ModelSelect.svelte';
@@ -20,6 +21,8 @@
 
   const PLACEHOLDER_TITLE_LENGTH = 48;
 
+  type Choices = Pick<NewChat, 'provider' | 'model' | 'preset' | 'permission_mode'>;
+
   interface Props {
     project: ProjectView;
     ticket?: TicketBrief;
@@ -29,12 +32,17 @@
   let { project, ticket, onClearTicket }: Props = $props();
   const { providers } = useShared();
   let composer = $state<Composer>();
-  let chosen = $state<Pick<NewChat, 'provider' | 'model' | 'preset' | 'permission_mode'>>({});
 
   // On the board the text stays as the selection changes. A ticket's own page has its own draft.
   const draftKey = $derived(
     `new-chat:${project.id}${ticket && !onClearTicket ? `:${ticket.key.id}` : ''}`,
   );
+  // Kept with the text, which must not come back under another permission mode.
+  const stored = $derived.by(() => {
+    const key = `draft-choices:${draftKey}`;
+    return new Memo(() => key);
+  });
+  const chosen: Choices = $derived(JSON.parse(stored.value || '{}'));
   const starting = $derived(startingProvider(providers.value, project.provider));
   const provider = $derived(chosen.provider ?? starting);
   // The project's model was chosen for its own provider.
@@ -59,12 +67,18 @@
       project: project.id,
       ticket: ticket?.key.id,
     };
-    router.go({ page: 'chat', id: await commands.chatStart(chat) });
+    const choices = stored;
+    const id = await commands.chatStart(chat);
+    choices.value = '';
+    router.go({ page: 'chat', id });
+  }
+
+  function choose(choices: Choices) {
+    stored.value = JSON.stringify({ ...chosen, ...choices });
   }
 
   function chooseProvider(key: string | undefined) {
-    if (key !== provider) chosen.model = null;
-    chosen.provider = key;
+    choose({ provider: key, ...(key !== provider && { model: null }) });
   }
 
   function clearTicket() {
@@ -74,7 +88,9 @@
 </script>
 
 <div class="new-chat">
-  {#if providers.value && noneReady(providers.value)}
+  {#if providers.error}
+    <ErrorState compact error={providers.error} onretry={() => providers.refresh()} />
+  {:else if providers.value && noneReady(providers.value)}
     <NoAgentBanner providers={providers.value} />
   {/if}
   <Composer
@@ -114,19 +130,19 @@
         label="Model"
         variant="ghost"
         {provider}
-        bind:value={() => model, (id) => (chosen.model = id)}
+        bind:value={() => model, (model) => choose({ model })}
       />
       <PresetSelect
         label="Preset"
         variant="ghost"
-        bind:value={() => chosen.preset ?? project.preset, (name) => (chosen.preset = name)}
+        bind:value={() => chosen.preset ?? project.preset, (preset) => choose({ preset })}
       />
       <PermissionSelect
         label="Permissions"
         variant="ghost"
         bind:value={
           () => chosen.permission_mode ?? project.permission_mode,
-          (mode) => (chosen.permission_mode = mode === project.permission_mode ? null : mode)
+          (mode) => choose({ permission_mode: mode === project.permission_mode ? null : mode })
         }
       />
     {/snippet}

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { RequestView, SessionId } from '../../bindings';
+  import type { ChatView, RequestView } from '../../bindings';
   import { Answering } from './requests/answering.svelte';
   import CallRequest from './requests/CallRequest.svelte';
   import PlanRequest from './requests/PlanRequest.svelte';
@@ -8,7 +8,7 @@
   const LABELS = { permission: 'Permission request', questions: 'Question', plan: 'Plan approval' };
 
   interface Props {
-    chat: SessionId;
+    chat: ChatView;
     request: RequestView;
     folder: string;
     /** For use inside a card of one's own. */
@@ -17,7 +17,7 @@
 
   let { chat, request, folder, bare = false }: Props = $props();
   // The props are renewed with every change to the chat, and these only when they differ.
-  const [chatId, id, callId] = $derived([chat, request.id, request.call.id]);
+  const [chatId, id, callId] = $derived([chat.id, request.id, request.call.id]);
   const answering = $derived(new Answering(chatId, id, callId));
   const ask = $derived(request.ask);
 </script>
@@ -28,7 +28,7 @@
   {:else if ask.type === 'plan'}
     <PlanRequest plan={ask.plan} {answering} />
   {:else}
-    <CallRequest {request} {folder} {answering} />
+    <CallRequest {chat} {request} {folder} {answering} />
   {/if}
   {#if answering.problem}<p class="error-text" role="alert">{answering.problem}</p>{/if}
 </section>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { Live } from '../../app/live.svelte';
-  import { hrefOf } from '../../app/router.svelte';
+  import { hrefOf, ticketRoute } from '../../app/router.svelte';
   import { commands, type ProjectView, type TicketId } from '../../bindings';
   import { ErrorState, Loading } from '../../components';
   import TicketProperties from '../ticket/TicketProperties.svelte';
@@ -19,7 +19,7 @@
   {#if ticket.error}
     <ErrorState compact error={ticket.error} onretry={() => ticket.refresh()} />
   {:else if ticket.value}
-    <a href={hrefOf({ page: 'project', id: projectId, ticket: id })}>
+    <a href={hrefOf(ticketRoute({ project: projectId, id }))}>
       <span class="id mono muted">{id}</span>
       <h2>{ticket.value.title}</h2>
     </a>

@@ -4,8 +4,9 @@
   import { Dialog } from '../../components';
 
   let { chat, file }: { chat: SessionId; file: Upload } = $props();
-  const id = $derived(file.is_image ? file.id : undefined);
-  const preview = $derived(id && commands.uploadPreview(chat, id));
+  // The props are renewed with every change to the chat, and these only when they differ.
+  const [chatId, id] = $derived([chat, file.is_image ? file.id : undefined]);
+  const preview = $derived(id && commands.uploadPreview(chatId, id));
   let undrawable = $state(false);
   let enlarged = $state(false);
 </script>

@@ -134,7 +134,7 @@
           />
         {/if}
         {#each chat.requests as request (request.id)}
-          <PermissionCard chat={chat.id} {request} {folder} />
+          <PermissionCard {chat} {request} {folder} />
         {/each}
         <TurnStatus {chat} last={turns.at(-1)} />
       </div>

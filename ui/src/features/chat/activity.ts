@@ -1,5 +1,6 @@
 import type { Activity, RequestView, ToolBrief } from '../../bindings';
 import type { Tone } from '../../components';
+import { KIND_NAMES } from '../channels/channels';
 import { toolVerb } from './tool-wording';
 
 export interface Status {
@@ -46,9 +47,7 @@ export function isUnderWay({ state }: Activity): boolean {
 
 const ORIGINS = new Map([
   ['ui', 'This app'],
-  ['slack', 'Slack'],
-  ['telegram', 'Telegram'],
-  ['rest', 'OpenAI API'],
+  ...Object.entries(KIND_NAMES),
   ['cli', 'Command line'],
 ]);
 

@@ -1,6 +1,6 @@
 import { attempt } from '../../app/attempt';
 import { moveToProject } from '../../app/chat-moves';
-import { router } from '../../app/router.svelte';
+import { router, ticketRoute } from '../../app/router.svelte';
 import { commands, type ChatRow, type ProjectId, type ProjectRow } from '../../bindings';
 import { confirmAction, toast } from '../../components';
 import { clip } from '../../lib/text';
@@ -29,7 +29,7 @@ export async function attachToPickedTicket(chat: ChatRow, project: ProjectId): P
 export function ticketFromChat(chat: ChatRow, project: ProjectId, status: string) {
   return attempt(async () => {
     const { key } = await commands.ticketCreate(project, { values: { status }, session: chat.id });
-    const open = () => router.go({ page: 'project', id: project, ticket: key.id });
+    const open = () => router.go(ticketRoute(key));
     toast(`Created ${key.id}`, { action: { label: 'Open', run: open } });
   });
 }

@@ -1,28 +1,21 @@
 <script lang="ts">
   import { refetch } from '../../app/changes';
-  import { Submission } from '../../app/submission.svelte';
+  import { TypedSetting } from '../../app/typed-setting.svelte';
   import { commands, type ApiStatus } from '../../bindings';
   import { Banner, Row, Section, TextInput } from '../../components';
   import Copyable from './Copyable.svelte';
-  import { refusal } from './integrations';
 
   let { api }: { api: ApiStatus } = $props();
-  const submission = new Submission();
-  let typed = $state<string>();
+  const port = new TypedSetting(() => String(api.port || ''), savePort);
 
-  async function savePort() {
-    if (typed === undefined) return;
+  async function savePort(typed: string) {
     const to = Number(typed);
     if (!/^\d+$/.test(typed.trim()) || to < 1 || to > 65_535) {
-      throw refusal('port', 'A port is a whole number between 1 and 65535.');
+      throw new Error('A port is a whole number between 1 and 65535.');
     }
     await commands.settingsEdit({ set: 'port', to });
     await refetch([{ type: 'api' }]);
-    typed = undefined;
   }
-
-  // Submission would pull the focus back to a refused port each time it left.
-  const save = () => submission.error ?? submission.run(savePort);
 </script>
 
 <Section
@@ -36,14 +29,8 @@
   {:else}
     <div><Banner tone="danger" title="The API is not listening.">{api.problem}</Banner></div>
   {/if}
-  <Row label="Port" hint="It stays the same across launches." error={submission.error?.message}>
-    <TextInput
-      inputmode="numeric"
-      bind:value={() => typed ?? String(api.port || ''), (text) => (typed = text)}
-      oninput={() => (submission.error = undefined)}
-      onblur={save}
-      onEnter={save}
-    />
+  <Row label="Port" hint="It stays the same across launches." error={port.error}>
+    <TextInput inputmode="numeric" bind:value={port.value} onblur={port.save} onEnter={port.save} />
   </Row>
 </Section>
 

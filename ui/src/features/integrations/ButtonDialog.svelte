@@ -48,7 +48,7 @@
 
 <Dialog
   title={button.id ? 'Edit button' : 'Add a button'}
-  onclose={close}
+  {onclose}
   onsubmit={() => submission.run(save)}
 >
   <Field label="Label"><TextInput bind:value={values.label} /></Field>

@@ -65,7 +65,7 @@
 <Dialog
   title={webhook.id ? 'Edit webhook' : 'Add a webhook'}
   width={560}
-  onclose={close}
+  {onclose}
   onsubmit={() => submission.run(save)}
 >
   <Field label="Name"><TextInput bind:value={values.name} /></Field>

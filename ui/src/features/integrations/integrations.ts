@@ -1,4 +1,5 @@
-import type { AppError, Button, Webhook } from '../../bindings';
+import { refusal } from '../../app/errors';
+import type { Button, Webhook } from '../../bindings';
 
 /** Stands for a saved secret. Saving it keeps the secret. */
 export const STORED = '__stored__';
@@ -24,10 +25,6 @@ export const BLANK_BUTTON: Button = {
 };
 
 export const webhookName = ({ name, url }: Webhook): string => name || url;
-
-export function refusal(field: string, message: string): AppError {
-  return { code: 'invalid', message, field };
-}
 
 /** The engine would take a row with nothing in it for one to drop. */
 export function requireUrl(url: string): void {

@@ -1,13 +1,12 @@
 <script lang="ts">
   import { attempt } from '../../app/attempt';
   import { reloadData } from '../../app/reload';
-  import { hrefOf, router } from '../../app/router.svelte';
+  import { hrefOf, router, ticketRoute } from '../../app/router.svelte';
   import { Submission } from '../../app/submission.svelte';
   import { commands, type Need } from '../../bindings';
   import { Button, RelativeTime } from '../../components';
   import { fullTime } from '../../lib/time';
   import KnockActions from '../channels/KnockActions.svelte';
-  import { ticketRoute } from '../ticket/actions';
   import BudgetUse from '../usage/BudgetUse.svelte';
   import { markOf } from './marks';
   import MoveTicket from './MoveTicket.svelte';

@@ -22,16 +22,21 @@
 
 <Button onclick={begin}>Change budget…</Button>
 
-<Dialog bind:open title="Daily budget" description="It holds for every day from now on.">
+<Dialog
+  bind:open
+  title="Daily budget"
+  description="It holds for every day from now on."
+  onsubmit={save}
+>
   <Field label="US dollars a day" error={submission.errorOf('daily_usd')}>
-    <TextInput bind:value={typed.usd} placeholder="No limit" onEnter={save} />
+    <TextInput bind:value={typed.usd} placeholder="No limit" />
   </Field>
   <Field label="Tokens a day" error={submission.errorOf('daily_tokens')}>
-    <TextInput bind:value={typed.tokens} placeholder="No limit" onEnter={save} />
+    <TextInput bind:value={typed.tokens} placeholder="No limit" />
   </Field>
   {#if submission.otherError}<p class="error-text" role="alert">{submission.otherError}</p>{/if}
   {#snippet footer()}
     <Button variant="ghost" onclick={() => (open = false)}>Cancel</Button>
-    <Button variant="primary" busy={submission.busy} onclick={save}>Save</Button>
+    <Button variant="primary" type="submit" busy={submission.busy}>Save</Button>
   {/snippet}
 </Dialog>

@@ -1,19 +1,20 @@
 <script lang="ts">
+  import { about } from '../../app/changes';
   import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
   import { commands, type RequestView, type SessionId } from '../../bindings';
+  import { shownFolder } from '../chat/folder';
   import PermissionCard from '../chat/PermissionCard.svelte';
 
   let { chat, request }: { chat: SessionId; request: RequestView } = $props();
   const id = $derived(chat);
-  const folder = new Live(async () => {
-    const { old_folder, folder, project } = await commands.chatGet(id);
-    const home = project ? (await commands.projectGet(project)).folder : undefined;
-    const runsIn = old_folder ?? folder;
-    return runsIn === home?.path ? home.shown : runsIn;
-  });
+  const asker = new Live(async () => {
+    const chat = await commands.chatGet(id);
+    const project = chat.project ? await commands.projectGet(chat.project) : undefined;
+    return { chat, folder: shownFolder(chat, project) };
+  }, about('chats'));
 </script>
 
-<Loaded from={folder} compact>
-  {#snippet children(folder)}<PermissionCard {chat} {request} {folder} bare />{/snippet}
+<Loaded from={asker} compact>
+  {#snippet children({ chat, folder })}<PermissionCard {chat} {request} {folder} bare />{/snippet}
 </Loaded>

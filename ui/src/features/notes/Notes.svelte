@@ -2,10 +2,8 @@
   import Plus from '@lucide/svelte/icons/plus';
   import { tick } from 'svelte';
   import { about } from '../../app/changes';
-  import { Edits } from '../../app/edits.svelte';
   import { Live } from '../../app/live.svelte';
   import Loaded from '../../app/Loaded.svelte';
-  import { Memo } from '../../app/memos.svelte';
   import { offerActions } from '../../app/page-actions.svelte';
   import { soughtOf } from '../../app/sought.svelte';
   import { commands, type NoteId, type NoteScope, type NoteView } from '../../bindings';
@@ -13,27 +11,23 @@
   import { showWords } from '../../lib/marking';
   import { plural } from '../../lib/text';
   import TicketSection from '../ticket/TicketSection.svelte';
-  import { beginEdit, BLANK_NOTE, scopeKey, type NoteEdit } from './note-draft';
+  import { beginEdit, BLANK_NOTE, type NoteEdit } from './note-draft';
   import NoteCard from './NoteCard.svelte';
   import NoteEditor from './NoteEditor.svelte';
   import NoteForm from './NoteForm.svelte';
+  import { UnsavedNotes } from './unsaved-notes.svelte';
 
   const PAGE = 30;
 
   let { scope }: { scope: NoteScope } = $props();
-  const key = $derived(scopeKey(scope));
   const list = new Live(() => commands.noteList(scope), about('notes', 'chats'));
-  const draft = new Edits(
-    () => `draft:note:${key}`,
-    () => BLANK_NOTE,
-  );
-  const storedEdits = new Memo(() => `note-edits:${key}`);
+  const unsaved = new UnsavedNotes(() => scope);
+  const { draft, edits } = $derived(unsaved);
   let root = $state<HTMLElement>();
   let adding = $state(false);
   let limit = $state(PAGE);
 
   const notes = $derived(list.value?.notes ?? []);
-  const edits: Partial<Record<NoteId, NoteEdit>> = $derived(JSON.parse(storedEdits.value || '{}'));
   const newNote = $derived({ ...BLANK_NOTE, ...draft.changed });
   const sought = $derived(soughtOf('note'));
   const earlier = $derived(Math.max(0, notes.length - limit));
@@ -77,8 +71,7 @@
 
   function setEdit(id: NoteId, edit?: NoteEdit) {
     const goesOn = edit && edits[id];
-    const text = JSON.stringify({ ...edits, [id]: edit });
-    storedEdits.value = text === '{}' ? '' : text;
+    unsaved.setEdit(id, edit);
     if (goesOn) return;
     void focus(`[data-note="${CSS.escape(id)}"] ${edit ? 'textarea' : '[aria-haspopup]'}`);
   }

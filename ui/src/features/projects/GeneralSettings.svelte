@@ -6,7 +6,7 @@
   import { commands, type ProjectView } from '../../bindings';
   import ProjectGrants from '../chat/requests/ProjectGrants.svelte';
   import DeleteProject from './DeleteProject.svelte';
-  import { ERROR_FIELDS, LABELS, patchOf, valuesOf } from './form';
+  import { CHOICES, ERROR_FIELDS, LABELS, patchOf, valuesOf } from './form';
   import MetaPreview from './MetaPreview.svelte';
   import PinnedChats from './PinnedChats.svelte';
   import ProjectFields from './ProjectFields.svelte';
@@ -26,7 +26,7 @@
   }
 </script>
 
-<EditsForm {edits} {saved} labels={LABELS} {submission} {send}>
+<EditsForm {edits} {saved} labels={LABELS} choices={CHOICES} {submission} {send}>
   {#snippet children({ save, discard })}
     <ProjectFields {edits} {submission} {project} onsubmit={save} />
     <ProjectGrants {project} />

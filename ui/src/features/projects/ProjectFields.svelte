@@ -20,20 +20,7 @@
   import PresetSelect from '../chat/PresetSelect.svelte';
   import ProviderSelect from '../chat/ProviderSelect.svelte';
   import { openFolder } from './actions';
-  import { LABELS, type ProjectValues } from './form';
-
-  const FOLDERS = [
-    {
-      value: 'managed',
-      label: 'Managed',
-      hint: 'Sconce keeps a folder for this project. It goes to the trash with the project.',
-    },
-    {
-      value: 'custom',
-      label: 'Custom path',
-      hint: 'A folder that you already have, such as a repository. Sconce never deletes it.',
-    },
-  ] as const;
+  import { FOLDERS, LABELS, type ProjectValues } from './form';
 
   interface Props {
     edits: Edits<ProjectValues>;

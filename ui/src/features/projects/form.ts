@@ -1,4 +1,5 @@
 import type { PermissionMode, ProjectPatch, ProjectView } from '../../bindings';
+import { PERMISSION_MODES } from '../chat/permission-modes';
 
 export interface ProjectValues {
   icon: string;
@@ -28,6 +29,21 @@ export const LABELS: Record<keyof ProjectValues, string> = {
   permission_mode: 'Permission mode',
   tickets: 'Turn on tickets',
 };
+
+export const FOLDERS = [
+  {
+    value: 'managed',
+    label: 'Managed',
+    hint: 'Sconce keeps a folder for this project. It goes to the trash with the project.',
+  },
+  {
+    value: 'custom',
+    label: 'Custom path',
+    hint: 'A folder that you already have, such as a repository. Sconce never deletes it.',
+  },
+] as const;
+
+export const CHOICES = { folder: FOLDERS, permission_mode: PERMISSION_MODES };
 
 /** The names in the engine's refusals that have an input here. */
 export const ERROR_FIELDS = ['name', 'icon', 'folder', 'preset', 'provider'];

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { Submission } from '../../app/submission.svelte';
   import { Button, Dialog, Field, TextInput } from '../../components';
 
@@ -13,15 +14,16 @@
 
   let { title, description, name = '', action, save, onclose }: Props = $props();
   const submission = new Submission();
+  let typed = $state(untrack(() => name));
 </script>
 
 <Dialog
   {title}
   {description}
   {onclose}
-  onsubmit={() => submission.run(() => save(name).then(onclose))}
+  onsubmit={() => submission.run(() => save(typed).then(onclose))}
 >
-  <Field label="Name" error={submission.error?.message}><TextInput bind:value={name} /></Field>
+  <Field label="Name" error={submission.error?.message}><TextInput bind:value={typed} /></Field>
   {#snippet footer()}
     <Button variant="ghost" onclick={() => onclose()}>Cancel</Button>
     <Button variant="primary" type="submit" busy={submission.busy}>{action}</Button>

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { Optimistic } from '../../app/optimistic.svelte';
   import { useShared } from '../../app/shared.svelte';
+  import { TypedSetting } from '../../app/typed-setting.svelte';
   import type { PoolLimits } from '../../bindings';
   import { Row, Section, Select, Switch, TextInput } from '../../components';
   import { formatDuration } from '../../lib/duration';
-  import { errorMessage } from '../../lib/text';
   import { capText, parseCap } from './cap';
 
   const IDLE_SECONDS = [30, 120, 300, 900, 3600];
@@ -17,8 +17,10 @@
   );
   const change = (part: Partial<PoolLimits>) => (limits.value = { ...limits.value, ...part });
 
-  let typedCap = $state<string>();
-  let capError = $state<string>();
+  const cap = new TypedSetting(
+    () => capText(limits.value.max_concurrent),
+    (text) => change({ max_concurrent: parseCap(text) }),
+  );
 
   const idleOptions = $derived([
     ...[...new Set([...IDLE_SECONDS, saved.idle_timeout_sec])]
@@ -27,29 +29,16 @@
       .map((seconds) => ({ value: String(seconds), label: `After ${formatDuration(seconds)}` })),
     { value: '0', label: 'Never' },
   ]);
-
-  function saveCap() {
-    if (typedCap === undefined) return;
-    try {
-      change({ max_concurrent: parseCap(typedCap) });
-      typedCap = undefined;
-    } catch (refusal) {
-      capError = errorMessage(refusal);
-    }
-  }
 </script>
 
 <Section title="Pool" description="Each running chat is one process on this machine.">
-  <Row label="Agents at once" hint="Further chats wait their turn in a queue." error={capError}>
+  <Row label="Agents at once" hint="Further chats wait their turn in a queue." error={cap.error}>
     <TextInput
       inputmode="numeric"
       placeholder="No limit"
-      bind:value={
-        () => typedCap ?? capText(limits.value.max_concurrent), (text) => (typedCap = text)
-      }
-      oninput={() => (capError = undefined)}
-      onblur={saveCap}
-      onEnter={saveCap}
+      bind:value={cap.value}
+      onblur={cap.save}
+      onEnter={cap.save}
     />
   </Row>
   <Row label="Stop an idle agent" hint="The next message resumes its conversation.">

@@ -1,4 +1,4 @@
-import type { AppError } from '../../bindings';
+import { refusal } from '../../app/errors';
 
 /** A limit on processes as it is typed. The engine's 0, for no limit, is an empty input. */
 export const capText = (cap: number): string => (cap === 0 ? '' : String(cap));
@@ -7,5 +7,5 @@ export const capText = (cap: number): string => (cap === 0 ? '' : String(cap));
 export function parseCap(text: string): number {
   if (/^\d{0,4}$/.test(text.trim())) return Number(text);
   const message = `“${text}” is not a whole number up to 9999. Leave it empty for no limit.`;
-  throw { code: 'invalid', message, field: 'max_concurrent' } satisfies AppError;
+  throw refusal('max_concurrent', message);
 }

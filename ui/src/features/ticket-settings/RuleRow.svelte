@@ -2,7 +2,7 @@
   import type { AutoCreateRule } from '../../bindings';
   import { Select, Switch, TextInput } from '../../components';
   import { joinMatch, splitMatch } from './lists';
-  import { CHANNEL_KINDS, ORIGINS, TESTS } from './rule-options';
+  import { RULE_KINDS, RULE_ORIGINS, TESTS } from './rule-options';
 
   interface Props {
     rule: AutoCreateRule;
@@ -20,12 +20,12 @@
   <div class="line">
     <Select
       label="Origin"
-      options={[{ value: '*', label: 'Any origin' }, ...ORIGINS]}
+      options={RULE_ORIGINS}
       bind:value={() => rule.origin, (origin) => set({ origin })}
     />
     <Select
       label="Channel kind"
-      options={[{ value: '', label: 'Any kind' }, ...CHANNEL_KINDS]}
+      options={RULE_KINDS}
       bind:value={() => rule.channel_kind, (channel_kind) => set({ channel_kind })}
     />
     <Select

@@ -42,8 +42,8 @@
     <div>
       <ConflictChoice
         subject={part.subject}
-        mine={part.describe(value)}
-        theirs={part.describe(saved)}
+        mine={part.describe(value, form.saved)}
+        theirs={part.describe(saved, form.saved)}
         onKeepMine={() => edits.keepMine('json')}
         onTakeTheirs={() => edits.takeTheirs('json')}
       />

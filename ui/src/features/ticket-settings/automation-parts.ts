@@ -1,4 +1,5 @@
-import type { AppError, Budget } from '../../bindings';
+import { refusal } from '../../app/errors';
+import type { Budget } from '../../bindings';
 import type { Part } from './parts';
 
 const LARGEST_COUNT = 2 ** 32 - 1;
@@ -15,7 +16,6 @@ function amountOf(text: string): number {
 }
 
 const isCount = (amount: number) => Number.isInteger(amount) && amount <= LARGEST_COUNT;
-const refusal = (field: string, message: string): AppError => ({ code: 'invalid', message, field });
 
 export const AUTOPILOT: Part<{ status: string; prompt: string; parallel: string }> = {
   name: 'autopilot',
@@ -31,8 +31,10 @@ export const AUTOPILOT: Part<{ status: string; prompt: string; parallel: string 
       throw refusal('max_parallel', `“${parallel}” is not a whole number from 1 to 100.`);
     return { autopilot: { status, prompt, max_parallel } };
   },
-  describe: ({ status, prompt, parallel }) =>
-    `${status || 'Off'} · ${parallel} at a time\n${prompt}`,
+  describe: ({ status, prompt, parallel }, { columns }) => {
+    const column = columns.find(({ key }) => key === status)?.label ?? status;
+    return `${column || 'Off'} · ${parallel} at a time\n${prompt}`;
+  },
 };
 
 export const typedBudget = ({ daily_usd, daily_tokens }: Budget) => ({

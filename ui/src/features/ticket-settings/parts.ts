@@ -1,3 +1,4 @@
+import { refusal } from '../../app/errors';
 import type {
   AutoCreateRule,
   BoardPatch,
@@ -7,7 +8,9 @@ import type {
   ProjectPatch,
 } from '../../bindings';
 import { splitDuration, UNIT_SECONDS, type DurationUnit } from '../../lib/duration';
-import { originName } from '../chat/activity';
+import { labelOf } from '../../lib/text';
+import { splitMatch } from './lists';
+import { RULE_KINDS, RULE_ORIGINS, TESTS } from './rule-options';
 
 export type SettingsPatch = BoardPatch & Pick<ProjectPatch, 'autopilot' | 'budget'>;
 
@@ -20,7 +23,7 @@ export interface Part<Value> {
   read(board: BoardSettings): Value;
   patch(value: Value): SettingsPatch;
   /** In words, for comparing two versions. */
-  describe(value: Value): string;
+  describe(value: Value, board: BoardSettings): string;
 }
 
 const line = (...pieces: (string | false)[]) => pieces.filter(Boolean).join(' · ');
@@ -54,9 +57,11 @@ export const RULES: Part<AutoCreateRule[]> = {
   patch: (auto_create) => ({ auto_create }),
   describe: (rules) =>
     rules
-      .map(({ origin, channel_kind, match, title, enabled }) =>
-        line(originName(origin), channel_kind, match, title, !enabled && 'no ticket'),
-      )
+      .map(({ origin, channel_kind, match, title, enabled }) => {
+        const { test, text } = splitMatch(match);
+        const from = [labelOf(RULE_ORIGINS, origin), labelOf(RULE_KINDS, channel_kind)];
+        return line(...from, labelOf(TESTS, test), text, title, !enabled && 'no ticket');
+      })
       .join('\n'),
 };
 
@@ -87,7 +92,7 @@ function windowPart(name: 'followup_after_sec' | 'auto_resolve_after_sec', subje
       if (Number.isFinite(seconds)) return { [name]: seconds };
       // JSON has no way to take this to the engine.
       const message = `“${amount}” is not a number. Write one such as 2 or 1.5, or leave it empty.`;
-      throw { code: 'invalid', message, field: name };
+      throw refusal(name, message);
     },
     describe: ({ amount, unit }) =>
       amount ? `${amount} ${unit}${amount === '1' ? '' : 's'}` : 'Off',

@@ -12,6 +12,9 @@ export const CHANNEL_KINDS: Option[] = [
   { value: 'thread', label: 'Thread' },
 ];
 
+export const RULE_ORIGINS = [{ value: '*', label: 'Any origin' }, ...ORIGINS];
+export const RULE_KINDS = [{ value: '', label: 'Any kind' }, ...CHANNEL_KINDS];
+
 export const TESTS: Option[] = [
   { value: '', label: 'Any message' },
   { value: 'contains', label: 'Contains' },

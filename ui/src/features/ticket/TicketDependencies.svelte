@@ -4,12 +4,11 @@
   import CircleCheck from '@lucide/svelte/icons/circle-check';
   import Plus from '@lucide/svelte/icons/plus';
   import X from '@lucide/svelte/icons/x';
-  import { hrefOf } from '../../app/router.svelte';
+  import { hrefOf, ticketRoute } from '../../app/router.svelte';
   import { Submission } from '../../app/submission.svelte';
   import { commands, type TicketId, type TicketLink, type TicketView } from '../../bindings';
   import { Badge, Button, IconButton } from '../../components';
   import { plural } from '../../lib/text';
-  import { ticketRoute } from './actions';
   import { pickTicket } from './pickTicket';
   import TicketSection from './TicketSection.svelte';
 

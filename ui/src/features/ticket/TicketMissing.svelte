@@ -3,10 +3,13 @@
   import { router } from '../../app/router.svelte';
   import type { ProjectView, TicketId } from '../../bindings';
   import { Button, EmptyState, Field, TextArea } from '../../components';
+  import { UnsavedNotes } from '../notes/unsaved-notes.svelte';
   import { descriptionDraft } from './description-draft';
 
   let { project, id }: { project: ProjectView; id: TicketId } = $props();
-  const draft = descriptionDraft(() => ({ project: project.id, id }));
+  const ticket = $derived({ project: project.id, id });
+  const draft = descriptionDraft(() => ticket);
+  const notes = new UnsavedNotes(() => ({ ticket }));
 </script>
 
 <EmptyState
@@ -20,6 +23,9 @@
         <TextArea readonly value={draft.values.body} />
       </Field>
     {/if}
+    {#each notes.texts as text, place (place)}
+      <Field label="A note that you had not saved"><TextArea readonly value={text} /></Field>
+    {/each}
     <Button onclick={() => router.go({ page: 'project', id: project.id })}>Go to the board</Button>
   </div>
 </EmptyState>

@@ -1,15 +1,11 @@
 import { attempt } from '../../app/attempt';
 import { copyText } from '../../app/copy';
 import { forgetMemos } from '../../app/memos.svelte';
-import { linkTo, type Route } from '../../app/router.svelte';
+import { linkTo, ticketRoute } from '../../app/router.svelte';
 import { commands, type TicketBrief, type TicketKey } from '../../bindings';
 import { ask, confirmAction, toast } from '../../components';
 import { clip, plural } from '../../lib/text';
 import { describeDeletion } from './deletion';
-
-export function ticketRoute(key: TicketKey): Extract<Route, { page: 'project' }> {
-  return { page: 'project', id: key.project, ticket: key.id };
-}
 
 export const copyTicketLink = (key: TicketKey) => copyText(linkTo(ticketRoute(key)), 'Link');
 

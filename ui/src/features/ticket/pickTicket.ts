@@ -5,7 +5,7 @@ import TicketPicker from './TicketPicker.svelte';
 /** Asks for one of a project's tickets, other than `except`. Resolves to nothing when dismissed. */
 export function pickTicket(
   project: ProjectId,
-  { title = 'Attach to a ticket', except = [] }: { title?: string; except?: TicketId[] } = {},
+  { title, except }: { title: string; except: TicketId[] },
 ): Promise<TicketBrief | undefined> {
   return new Promise((resolve) => {
     const picker = mount(TicketPicker, {

@@ -4,7 +4,16 @@
   import { attempt } from '../../app/attempt';
   import { Live } from '../../app/live.svelte';
   import { commands } from '../../bindings';
-  import { Banner, Button, Dialog, Field, Loading, ProgressBar, TextInput } from '../../components';
+  import {
+    Banner,
+    Button,
+    Dialog,
+    ErrorState,
+    Field,
+    Loading,
+    ProgressBar,
+    TextInput,
+  } from '../../components';
   import { plural } from '../../lib/text';
   import ImportChoices from './ImportChoices.svelte';
   import PlanSummary from './PlanSummary.svelte';
@@ -55,6 +64,9 @@
           Folder…
         </Button>
       </Field>
+      {#if project.error}
+        <ErrorState compact error={project.error} onretry={() => project.refresh()} />
+      {/if}
       {#if problem}<Banner tone="danger">{problem.message}</Banner>{/if}
       {#if preview}
         {#if plan}<PlanSummary {plan} verb="Found" />{/if}

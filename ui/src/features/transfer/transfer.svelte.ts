@@ -64,7 +64,7 @@ export class ImportDraft {
     this.failure = outcome.failure;
     this.reading = false;
     // The file may have lost a column that was remapped.
-    if (outcome.failure) this.options = NO_OPTIONS;
+    if (outcome.failure?.field === 'columns') this.options = { ...this.options, columns: {} };
   }
 
   async run(): Promise<void> {

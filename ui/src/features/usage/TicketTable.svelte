@@ -1,8 +1,7 @@
 <script lang="ts">
-  import { hrefOf } from '../../app/router.svelte';
+  import { hrefOf, ticketRoute } from '../../app/router.svelte';
   import type { TicketUsage } from '../../bindings';
   import { Button } from '../../components';
-  import { ticketRoute } from '../ticket/actions';
   import { largest, type Measure } from './measures';
   import { costSource, costText, shortCount, tokenKinds } from './wording';
 

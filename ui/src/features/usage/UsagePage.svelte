@@ -6,9 +6,9 @@
   import { Memo } from '../../app/memos.svelte';
   import PageHeader from '../../app/PageHeader.svelte';
   import ProjectCrumb from '../../app/ProjectCrumb.svelte';
-  import { router } from '../../app/router.svelte';
   import { commands, type ProjectView } from '../../bindings';
-  import { Button, EmptyState, Section, Tabs } from '../../components';
+  import { EmptyState, Section, Tabs } from '../../components';
+  import RaiseBudget from '../needs/RaiseBudget.svelte';
   import { ticketsAndChatsOf } from '../ticket/topics';
   import BudgetUse from './BudgetUse.svelte';
   import DayChart from './DayChart.svelte';
@@ -87,11 +87,7 @@
               : undefined}
           >
             {#snippet actions()}
-              <Button
-                onclick={() => router.go({ page: 'project-settings', id, section: 'tickets' })}
-              >
-                Change budget
-              </Button>
+              <RaiseBudget project={id} {budget} />
             {/snippet}
             <BudgetUse {budget} today={days.at(-1)?.usage ?? null} />
           </Section>

@@ -9,6 +9,7 @@
   import { KIND_ICONS } from './kind-icons';
 
   let { chat, mentions }: { chat: SessionId; mentions: Mention[] } = $props();
+  const chatId = $derived(chat);
 
   /** A tool's file that is gone, or outside the folder, is passed over. A fence's is a problem. */
   async function look() {
@@ -16,7 +17,7 @@
     const problems: string[] = [];
     const outcomes = await Promise.allSettled(
       mentions.map(async ({ path, use }) => ({
-        file: await commands.artifactGet(chat, path),
+        file: await commands.artifactGet(chatId, path),
         use,
       })),
     );

@@ -1,9 +1,8 @@
 <script lang="ts">
-  import { about } from '../../../app/changes';
-  import { Live } from '../../../app/live.svelte';
-  import { commands, type RequestView } from '../../../bindings';
+  import type { ChatView, RequestView } from '../../../bindings';
   import CodeText from '../CodeText.svelte';
   import DiffView from '../DiffView.svelte';
+  import { runsIn } from '../folder';
   import { readable, revealed, withinFolder } from '../tool-wording';
   import AnswerButton from './AnswerButton.svelte';
   import type { Answering } from './answering.svelte';
@@ -18,20 +17,19 @@
   ]);
 
   interface Props {
+    chat: ChatView;
     request: RequestView;
     folder: string;
     answering: Answering;
   }
 
-  let { request, folder, answering }: Props = $props();
+  let { chat, request, folder, answering }: Props = $props();
   const id = $props.id();
   const { call, grant } = $derived(request);
-  const chat = new Live(() => commands.chatGet(answering.chat), about('chats'));
   // Whatever decides the call's effect must be on show.
   const subjectSaysAll = $derived(call.subject && call.kind !== 'edit' && QUESTIONS.has(call.kind));
   const isPath = $derived(call.kind === 'edit' || call.kind === 'read');
-  const runsIn = $derived(chat.value?.old_folder ?? chat.value?.folder);
-  const subject = $derived(isPath && runsIn ? withinFolder(call.subject, runsIn) : call.subject);
+  const subject = $derived(isPath ? withinFolder(call.subject, runsIn(chat)) : call.subject);
 </script>
 
 <div class="head">
@@ -44,14 +42,13 @@
 {:else if call.input && !subjectSaysAll}
   <CodeText text={revealed(readable(call.input))} label="Input" />
 {/if}
-<!-- Hidden until the project is known, so that no button moves under the pointer. -->
-<div class="answers" style:visibility={chat.value || chat.error ? undefined : 'hidden'}>
+<div class="answers">
   <AnswerButton {answering} answer="allow" variant="primary">Allow</AnswerButton>
   {#if grant}
     <AnswerButton {answering} answer="allow_in_chat" aria-describedby={id}>
       Allow for this chat
     </AnswerButton>
-    {#if chat.value?.project}
+    {#if chat.project}
       <AnswerButton {answering} answer="allow_in_project" aria-describedby={id}>
         Always allow in this project
       </AnswerButton>

@@ -1,19 +1,9 @@
 <script lang="ts">
   import { hrefOf } from '../../../app/router.svelte';
-  import type { WidgetForm, WidgetMode } from '../../../bindings';
+  import type { WidgetForm } from '../../../bindings';
   import { RadioGroup, Row, Section, Select, Switch, TextArea } from '../../../components';
-  import { DIRECTIVES, MODES } from '../policy-words';
-  import { LABELS } from './labels';
-
-  const MODE_OPTIONS = (Object.keys(MODES) as WidgetMode[]).map((value) => ({
-    value,
-    ...MODES[value],
-  }));
-  const REACHES = [
-    { value: 'block', label: 'Block' },
-    { value: 'list', label: 'Listed hosts' },
-    { value: 'all', label: 'Any host' },
-  ] as const;
+  import { DIRECTIVES } from '../policy-words';
+  import { LABELS, MODE_OPTIONS, REACHES } from './labels';
 
   interface Props {
     values: WidgetForm;

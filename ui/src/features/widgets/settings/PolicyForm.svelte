@@ -4,7 +4,7 @@
   import { Live } from '../../../app/live.svelte';
   import { Submission } from '../../../app/submission.svelte';
   import { commands, type ProjectId, type WidgetSetup } from '../../../bindings';
-  import { LABELS } from './labels';
+  import { CHOICES, LABELS } from './labels';
   import PolicyFields from './PolicyFields.svelte';
   import PolicyPreview from './PolicyPreview.svelte';
 
@@ -34,7 +34,7 @@
   }
 </script>
 
-<EditsForm {edits} saved={setup.form} labels={LABELS} {submission} {send}>
+<EditsForm {edits} saved={setup.form} labels={LABELS} choices={CHOICES} {submission} {send}>
   <div class="columns">
     <div class="fields">
       <PolicyFields

@@ -1,4 +1,5 @@
-import type { WidgetForm } from '../../../bindings';
+import type { WidgetForm, WidgetMode } from '../../../bindings';
+import { DIRECTIVES, MODES } from '../policy-words';
 
 export const LABELS: Record<keyof WidgetForm, string> = {
   overrides: 'Override the global policy',
@@ -11,4 +12,20 @@ export const LABELS: Record<keyof WidgetForm, string> = {
   allow_popups: 'Allow popups',
   allow_popup_escape: 'Let popups leave the sandbox',
   allowlist: 'Allowed hosts',
+};
+
+export const MODE_OPTIONS = (Object.keys(MODES) as WidgetMode[]).map((value) => ({
+  value,
+  ...MODES[value],
+}));
+
+export const REACHES = [
+  { value: 'block', label: 'Block' },
+  { value: 'list', label: 'Listed hosts' },
+  { value: 'all', label: 'Any host' },
+] as const;
+
+export const CHOICES = {
+  mode: MODE_OPTIONS,
+  ...Object.fromEntries(DIRECTIVES.map(({ key }) => [key, REACHES])),
 };
