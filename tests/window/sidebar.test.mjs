@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { linkSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, waitFor, windowTest } from './harness/index.mjs';
+import { eventually, windowTest } from './harness/index.mjs';
 
 const title = (app, name) => app.role('heading', name, { level: 1 });
 const project = (app, name) =>
@@ -85,7 +85,8 @@ windowTest(
     await app.role('button', '1 of 1 agent · 1 queued').click();
     await app.role('region', 'Queued').role('button', 'Stop Second job').click();
     await app.role('button', '1 of 1 agent').visible();
-    await waitFor('the turn to begin', () => app.model.requests.length > 0);
+    // Stop ends an agent that is still starting, so it would never be between turns.
+    await app.role('region', 'Running').role('img', 'Working').visible();
     await app.role('region', 'Running').role('button', 'Stop First job').click();
     await app.role('region', 'Between turns').role('button', 'End First job').click();
     await app.role('button', 'No agents running').visible();
