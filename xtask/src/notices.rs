@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::process::{Result, cargo, metadata, npm, printed_by};
 
+/// How their names start. A third-party file covers code that a package has copied in.
+const LICENCE_FILES: [&str; 6] = ["LICEN", "UNLICEN", "COPYING", "COPYRIGHT", "NOTICE", "THIRD"];
+
 /// Each text appears once, under the packages that carry it.
 pub fn text() -> Result<String> {
     let mut by_licence = BTreeMap::<String, BTreeSet<String>>::new();
@@ -47,7 +50,7 @@ fn npm_packages() -> Result<Vec<Value>> {
 fn licence_in(folder: &Path) -> String {
     let is_licence = |file: &fs::DirEntry| {
         let name = file.file_name().to_string_lossy().to_uppercase();
-        ["LICEN", "UNLICEN", "COPYING", "COPYRIGHT", "NOTICE"].iter().any(|start| name.starts_with(start))
+        LICENCE_FILES.iter().any(|start| name.starts_with(start))
     };
     let files = fs::read_dir(folder).into_iter().flatten().flatten().filter(is_licence);
     let texts: BTreeSet<_> = files.filter_map(|file| fs::read(file.path()).ok()).collect();
@@ -70,5 +73,6 @@ mod tests {
             assert!(!names(other), "{other}");
         }
         assert!(text.contains("SIL OPEN FONT LICENSE") && text.contains("Apache License"));
+        assert!(text.contains("Third-party notices for @mermaid-js/core"));
     }
 }
