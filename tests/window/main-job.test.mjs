@@ -82,7 +82,10 @@ windowTest('a real agent works a ticket, from first launch to a resumed chat', a
   // 4. The agent reads the ticket, asks, works in the folder and reports back.
   await request.text('pwd > where.txt').visible();
   assert.match(await request.innerText(), /Run this command\?.*in .*my shop/s);
-  assert.match(await transcript.innerText(), /Thought.*Read ticket.*Read notes/s);
+  // The list shows its rows once it has measured them, which can be a frame after the request.
+  await eventually(async () =>
+    assert.match(await transcript.innerText(), /Thought.*Read ticket.*Read notes/s),
+  );
   const results = app.model.requests.at(-1).messages.filter(({ role }) => role === 'tool');
   assert.match(results[0].text, new RegExp(`${ticket}.*${TITLE}|${TITLE}.*${ticket}`, 's'));
   assert.ok(results[1].text.includes(CLUE));
