@@ -7,6 +7,7 @@ use sconce_model::actor::Actor;
 use sconce_model::ids::{ProjectId, SessionId, TicketKey};
 use sconce_model::note::NoteScope;
 use sconce_model::project::Project;
+use sconce_model::review::{Review, ReviewSubject};
 use sconce_model::session::Session;
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
@@ -327,7 +328,7 @@ fn start_up_finishes_a_change_that_was_cut_short_but_not_over_a_later_edit() {
 
     let store = Store::open(folder.path()).unwrap();
     assert_eq!(titles(&store, &["a", "b", "c"]), ["New", "New", "By hand"]);
-    assert_eq!((temp_files(folder.path()), store.history(&key("b")).unwrap().len()), (0, 2));
+    assert_eq!((temp_files(folder.path()), store.history(&key("b")).unwrap().count()), (0, 2));
 }
 
 #[test]
@@ -343,8 +344,8 @@ fn history_is_rebuilt_from_the_log_and_numbers_go_on_after_records_are_dropped()
     let store = Store::open(folder.path()).unwrap();
     write(&store, |tx| retitle(tx, &["a"], "Newer")).unwrap();
     assert_eq!(
-        store.history(&key("a")).unwrap().iter().map(|entry| entry.change).collect::<Vec<_>>(),
-        [1, 2, 3]
+        store.history(&key("a")).unwrap().map(|entry| entry.unwrap().change).collect::<Vec<_>>(),
+        [3, 2, 1]
     );
 }
 
@@ -380,14 +381,34 @@ fn a_folder_that_cannot_be_listed_is_a_problem_and_the_rest_loads() {
     assert!(store.index().problems().contains_key(&notes));
 }
 
-/// `tests/faults/folder.test.mjs` checks the records that the command line shows.
-#[test]
-fn a_folder_of_format_1_keeps_its_drafts_traces_and_queues() {
+/// `tests/faults/folder.test.mjs` checks those of its records that the command line shows.
+fn copy_of_fixture(name: &str) -> tempfile::TempDir {
     let folder = tempdir().unwrap();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures/format-1");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures").join(name);
     for file in walkdir::WalkDir::new(&fixture).into_iter().flatten().filter(|entry| entry.path().is_file()) {
         put(&folder.path().join(file.path().strip_prefix(&fixture).unwrap()), fs::read(file.path()).unwrap());
     }
+    folder
+}
+
+#[test]
+fn a_folder_of_format_2_keeps_its_views_repeats_and_comments() {
+    let folder = copy_of_fixture("format-2");
+    let store = Store::open(folder.path()).unwrap();
+    let index = store.index();
+    assert!(index.problems().is_empty());
+
+    let (_, shop) = index.projects.iter().find(|(_, project)| project.name == "Shop").unwrap();
+    assert_eq!([&shop.views[0].name, &shop.views[0].filter], ["By status", "basket"]);
+    assert_eq!(shop.repeats[0].repeat.title, "Update the packages");
+    let (key, ..) = index.open_work().next().unwrap();
+    let review: Review = index.read_file(&ReviewSubject::Ticket { key: key.clone() }).unwrap().unwrap();
+    assert_eq!([&review.comments[0].path, &review.comments[0].text], ["basket.txt", "Say what is in it"]);
+}
+
+#[test]
+fn a_folder_of_format_1_keeps_its_drafts_traces_and_queues() {
+    let folder = copy_of_fixture("format-1");
     let store = Store::open(folder.path()).unwrap();
     let index = store.index();
     assert_eq!((index.outbox.len(), index.spending.len(), index.problems().len()), (3, 1, 0));
@@ -396,7 +417,7 @@ fn a_folder_of_format_1_keeps_its_drafts_traces_and_queues() {
 
     let (chat, _) = index.sessions().find(|(_, chat)| chat.label == "Why is it slow?").unwrap();
     assert!(index.agent(chat).unwrap().cli_session_id.is_some());
-    assert_eq!(store.history(index.ticket_of(chat).unwrap()).unwrap().len(), 7);
+    assert_eq!(store.history(index.ticket_of(chat).unwrap()).unwrap().count(), 7);
     let turns = store.turns(chat).unwrap();
     assert_eq!(turns[0].attachments.len(), 1);
     let trace = store.trace(chat, &turns[1], true).unwrap();
