@@ -1,6 +1,6 @@
 use clap::{Args, Subcommand};
 use schemars::{JsonSchema, schema_for};
-use sconce_engine::views::{Composing, FolderChoice, ProjectPatch, ProjectView};
+use sconce_engine::views::{BoardSettings, Composing, FolderChoice, ProjectPatch, ProjectView};
 use sconce_model::actor::Actor;
 use sconce_model::board::BoardPatch;
 use sconce_model::branches::{Branches, Check, Reviewer};
@@ -138,11 +138,21 @@ pub struct Values {
 }
 
 impl Values {
-    fn patch(&self, caller: &Caller, name: Option<String>, present: Integrations) -> Result<ProjectPatch> {
+    fn patch(
+        &self,
+        caller: &Caller,
+        name: Option<String>,
+        saved: Option<BoardSettings>,
+    ) -> Result<ProjectPatch> {
         let refuse =
             |error| Error::invalid("ticket_config", format!("--ticket-config is not valid JSON: {error}."));
-        let written =
+        let mut written =
             self.ticket_config.as_deref().map_or(Ok(json!({})), serde_json::from_str).map_err(refuse)?;
+        if let Some(saved) = &saved {
+            keep_unnamed(written.get_mut("check"), json!(saved.check));
+            keep_unnamed(written.get_mut("branches"), json!(saved.branches));
+        }
+        let present = saved.map(|saved| saved.integrations).unwrap_or_default();
         let ConfigInput {
             board,
             integrations,
@@ -235,6 +245,13 @@ fn answer_trust(caller: &Caller, id: &ProjectId, answer: Option<bool>) -> Result
     Output::of(view, text)
 }
 
+/// Changing how work lands must not empty the protected paths, or the check's command.
+fn keep_unnamed(written: Option<&mut Value>, saved: Value) {
+    if let (Some(Value::Object(written)), Value::Object(saved)) = (written, saved) {
+        saved.into_iter().for_each(|(key, value)| _ = written.entry(key).or_insert(value));
+    }
+}
+
 /// A key that is mistyped or misplaced would otherwise be "saved" to no effect.
 fn refuse_unknown_keys<T: JsonSchema>(written: &Value) -> Result<()> {
     let keys = |value: &Value| value.as_object().into_iter().flat_map(Map::keys).cloned().collect::<Vec<_>>();
@@ -288,16 +305,15 @@ impl ProjectCommand {
                 Output::of(views.iter().map(|view| record(view, actor)).collect::<Vec<_>>(), text)
             }
             Self::Add { name, values } => {
-                let id =
-                    projects.create(actor, values.patch(caller, Some(name), Integrations::default())?)?;
+                let id = projects.create(actor, values.patch(caller, Some(name), None)?)?;
                 let view = caller.engine.views().project(actor, &id)?;
                 values.trust(caller, &view.row.id).and(Output::of(record(&view, actor), view.row.id.as_str()))
             }
             Self::Set { which, name, values } => {
                 let _alone = super::REWRITING.lock();
                 let id = which.map_or_else(|| caller.project(), |which| projects.named(actor, &which))?;
-                let present = caller.engine.views().project(actor, &id)?.board.integrations;
-                projects.update(actor, &id, values.patch(caller, name, present)?)?;
+                let saved = caller.engine.views().project(actor, &id)?.board;
+                projects.update(actor, &id, values.patch(caller, name, Some(saved))?)?;
                 let view = caller.engine.views().project(actor, &id)?;
                 values
                     .trust(caller, &id)
