@@ -11,10 +11,9 @@ const STEPS = ['TEXT First', 'SHELL echo more >> src/0/0.txt; mktemp new.XXXXXX'
 async function compare({ box, project, sh, set }) {
   async function turn(...where) {
     const began = performance.now();
-    const chat = box.start('chat', ...where, 'Go');
-    await chat.prints(/First/);
-    const word = performance.now() - began;
-    assert.equal((await chat.ended()).code, 0);
+    const chat = () => box.start('chat', ...where, 'Go');
+    const { time: word, run } = await m.untilPrinted(/First/, chat);
+    assert.equal((await run.ended()).code, 0);
     return { word, whole: performance.now() - began };
   }
   const { session_id: session } = await box.json('chat', '--project', project, 'Go');

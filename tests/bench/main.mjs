@@ -5,6 +5,7 @@ import * as backlog from './backlog.mjs';
 import { fill } from './board.mjs';
 import * as checkpoints from './checkpoints.mjs';
 import * as diff from './diff.mjs';
+import * as firstWord from './first-word.mjs';
 import * as github from './github.mjs';
 import * as landing from './landing.mjs';
 import * as launch from './launch.mjs';
@@ -15,11 +16,20 @@ import * as start from './start.mjs';
 import * as waits from './waits.mjs';
 import * as web from './web.mjs';
 import * as window from './window.mjs';
+import * as year from './year.mjs';
 
 /** Those that are measured at each size of board. */
 const PARTS = { serve, start, backlog, launch, window, web, waits };
 /** Those that are measured once, in a repository of their own. */
-const IN_A_REPOSITORY = { landing, checkpoints, diff, github, runners };
+const IN_A_REPOSITORY = {
+  landing,
+  checkpoints,
+  'first-word': firstWord,
+  diff,
+  github,
+  runners,
+  year,
+};
 
 const asked = process.argv.slice(2);
 const or = (given, usual) => (given.length > 0 ? given : usual);

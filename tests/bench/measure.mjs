@@ -26,6 +26,16 @@ export async function timed(work) {
   return performance.now() - began;
 }
 
+/** How long the program that `start` runs takes to print `pattern`. `prints` only looks now and then. */
+export async function untilPrinted(pattern, start) {
+  const began = performance.now();
+  const run = start();
+  let time;
+  run.onOutput(() => (time ??= pattern.test(run.stdout) ? performance.now() - began : undefined));
+  await run.prints(pattern);
+  return { time, run };
+}
+
 export const medianTime = async (times, work) =>
   median(await repeat(times, (run) => timed(() => work(run))));
 
@@ -50,8 +60,10 @@ export async function comesToRest(pid) {
 }
 
 /** `send` uses one kept-alive connection, as `fetch` costs more than most answers. `json` is for checks. */
-export async function leanClient(url, token) {
+export async function leanClient(url, token, { base = '/api', headers } = {}) {
   const { hostname, port } = new URL(url);
+  const fields = Object.entries(headers ?? { host: hostname, authorization: `Bearer ${token}` });
+  const usual = fields.map(([name, value]) => `${name}: ${value}\r\n`).join('');
   let waiting;
   const take = (length, buffer) => {
     let chunk = buffer.subarray(0, length);
@@ -78,7 +90,7 @@ export async function leanClient(url, token) {
     const answer = await new Promise((resolve, reject) => {
       waiting = { resolve, reject, bytes: 0, tail: '' };
       socket.write(
-        `${method} /api${path} HTTP/1.1\r\nhost: ${hostname}\r\nauthorization: Bearer ${token}\r\n` +
+        `${method} ${base}${path} HTTP/1.1\r\n${usual}` +
           `content-length: ${Buffer.byteLength(text)}\r\n\r\n${text}`,
       );
     });

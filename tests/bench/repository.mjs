@@ -12,9 +12,9 @@ export const FILES = 10_000;
  * A served project in a new repository, with branches if it has a `check`.
  * Its agent takes `steps` at every message that has none of its own.
  */
-export async function inProject({ steps, check }, work) {
+export async function inProject({ steps, check, cli = 'acp' }, work) {
   let cleanUp;
-  const options = { clis: ['acp'], script: [{ when: null, steps }] };
+  const options = { clis: [cli], script: [{ when: null, steps }] };
   const served = await shop({ after: (work) => (cleanUp = work) }, options);
   try {
     const { box, project } = served;
@@ -30,7 +30,7 @@ export async function inProject({ steps, check }, work) {
       git init -q -b main; git add .; git commit -qm First; git gc -q`);
     const set = (...args) => box.text('project', 'set', project, ...args);
     const configure = (config) => set('--ticket-config', JSON.stringify(config));
-    await set('--path', folder, '--provider', 'acp', '--permissions', 'full');
+    await set('--path', folder, '--provider', cli, '--permissions', 'full');
     if (check)
       await configure({ check: { command: check }, branches: { enabled: true, land: 'auto' } });
 

@@ -70,6 +70,11 @@ class Run {
     });
   }
 
+  /** Calls `listener` as soon as `stdout` has grown. */
+  onOutput(listener) {
+    this.#child.stdout.on('data', listener);
+  }
+
   async ended() {
     const overdue = setTimeout(() => this.#child.kill('SIGKILL'), 4 * PATIENCE);
     return this.#closed.finally(() => clearTimeout(overdue));

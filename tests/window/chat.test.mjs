@@ -17,6 +17,7 @@ const processes = (app, command) =>
 const test = sharedWindow({ clis: ['claude'] }, async (app) => {
   const { running, queued } = await app.invoke('pool_status');
   for (const { id } of [...queued, ...running]) await app.invoke('agent_end', { id });
+  await app.go('#/chats');
   await eventually(() => assert.deepEqual(processes(app, 'claude'), []));
 });
 

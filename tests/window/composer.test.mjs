@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Board } from './board-support.mjs';
 import { createProject, messageBox, openNewChat, send, transcriptOf } from './chat-support.mjs';
-import { eventually, sharedWindow, waitFor } from './harness/index.mjs';
+import { descendantsOf, eventually, isAlive, sharedWindow, waitFor } from './harness/index.mjs';
 import { asFiles, dropOffered, whileOffered } from './harness/other-app.mjs';
 
 const composer = (app) => app.role('group', 'Composer');
@@ -57,6 +57,33 @@ test('the model comes from the project, from the list or from a typed id', async
   assert.match((await requestWith(app, 'Second words')).model, /haiku/);
   await app.choose(picker, 'Default');
   await app.role('combobox', 'Model', { hasText: /^Model$/ }).visible();
+});
+
+test('typing starts the agent that gets the message, and leaving ends it', async (app) => {
+  const hasChat = (pid) => readFileSync(`/proc/${pid}/environ`).includes('SCONCE_SESSION=');
+  const agents = () =>
+    descendantsOf(app.process.pid).filter(
+      ({ pid, parent }) => parent === app.process.pid && hasChat(pid),
+    );
+  const onlyAgent = () => waitFor('an agent', () => agents().length === 1 && agents()[0]);
+  await waitFor('earlier agents to end', () => agents().length === 0);
+  const { id } = await openProject(app, 'Early', { provider: 'claude/claude' });
+  await messageBox(app).type('Never');
+  const left = await onlyAgent();
+  await app.go('#/chats');
+  await waitFor('it to end', () => !isAlive(left));
+
+  await app.go(`#/project/${id}`);
+  await reads(app, 'Never');
+  await messageBox(app).fill('Sent words');
+  const early = await onlyAgent();
+  assert.equal(
+    app.model.requests.some(({ messages }) => JSON.stringify(messages).includes('Sent words')),
+    false,
+  );
+  await messageBox(app).press('Enter');
+  await transcriptOf(app).text('You said: Sent words').visible();
+  assert.equal((await onlyAgent()).pid, early.pid);
 });
 
 test('picked, dropped and pasted files stay with the draft and reach the model', async (app) => {

@@ -85,6 +85,10 @@ export const commands = {
 	/** What the subagent that this call started has done so far. */
 	transcriptSubagent: (id: SessionId, turn: string, call: string) => sendCommand<Block[]>("transcript_subagent", {id, turn, call}),
 	poolStatus: () => sendCommand<PoolStatus>("pool_status", {}),
+	/** Starts the agent for a message that is being typed, or keeps it waiting. False where none can start yet. */
+	agentStartEarly: (upcoming: Upcoming) => sendCommand<boolean>("agent_start_early", {upcoming}, true),
+	/** Ends that agent, unless its message was sent. */
+	agentEndEarly: () => sendCommand<null>("agent_end_early", {}),
 	/** Ends the turn, or leaves the queue. */
 	agentStop: (id: SessionId) => sendCommand<null>("agent_stop", {id}),
 	/** Ends the process, so that the next message starts a new one. */
@@ -259,6 +263,9 @@ export const commands = {
 	/** Wick's usual data folder, if it is there. */
 	wickFolder: () => sendCommand<string | null>("wick_folder", {}),
 	wickImport: (path: string) => sendCommand<ImportReport>("wick_import", {path}, true),
+	/** It looks at every file. */
+	spaceMeasure: () => sendCommand<SpaceView>("space_measure", {}, true),
+	spaceTrashBeforeRestore: (name: string) => sendCommand<null>("space_trash_before_restore", {name}, true),
 	/** Columns and counts. Cards are fetched by column, and only for the columns that are shown. */
 	boardGet: (project: ProjectId, assignee: AssigneeFilter, text: string | null) => sendCommand<BoardView>("board_get", {project, assignee, text}),
 	boardCards: (project: ProjectId, status: string, assignee: AssigneeFilter, slice: Slice, text: string | null, sort: Sort) => sendCommand<Page<Card>>("board_cards", {project, status, assignee, slice, text, sort}),
@@ -279,13 +286,14 @@ export const commands = {
 	ticketAttach: (key: TicketKey, session: SessionId) => sendCommand<TicketView>("ticket_attach", {key, session}),
 	ticketDetach: (key: TicketKey, session: SessionId) => sendCommand<TicketView>("ticket_detach", {key, session}),
 	/** Newest first. */
-	ticketHistory: (key: TicketKey, slice: Slice) => sendCommand<Page<HistoryRow>>("ticket_history", {key, slice}),
+	ticketHistory: (key: TicketKey, slice: Slice) => sendCommand<HistoryPage>("ticket_history", {key, slice}),
 	ticketDeletion: (key: TicketKey) => sendCommand<TicketDeletion>("ticket_deletion", {key}),
 	/** It can be undone, unless its chats go too. */
 	ticketDelete: (key: TicketKey, withChats: boolean) => sendCommand<null>("ticket_delete", {key, withChats}),
 	/** Those of the words that are ids of tickets. That project's come first. */
 	ticketResolve: (project: ProjectId | null, words: string[]) => sendCommand<TicketBrief[]>("ticket_resolve", {project, words}),
-	noteList: (scope: NoteScope) => sendCommand<NoteList>("note_list", {scope}),
+	/** The newest `limit` notes, and those of `also` however old they are. */
+	noteList: (scope: NoteScope, limit: number, also: NoteId[]) => sendCommand<NoteList>("note_list", {scope, limit, also}),
 	/** A note that is added in a chat's scope travels with that chat. */
 	noteAdd: (scope: NoteScope, values: NotePatch) => sendCommand<NoteView>("note_add", {scope, values}),
 	/** `base` is the body that the edit began from. A change since then is a `conflict`. */
@@ -635,6 +643,9 @@ export type Button = {
 	/**  As for a webhook. */
 	allow_private: boolean | null,
 };
+
+/**  A number of bytes. JavaScript holds it exactly. */
+export type ByteCount = number;
 
 export type Card = {
 	key: TicketKey,
@@ -986,6 +997,8 @@ export type Diff = {
 	has_looked: boolean,
 	/**  The turns that changed files and are not rewound, oldest first. */
 	turns: TurnChoice[],
+	/**  A chat is long, and `turns` has only its latest. */
+	has_earlier_turns: boolean,
 	/**  With their lines as they are in this view. Dismissed ones are left out. */
 	comments: CommentView[],
 	/**  The person's latest discards and edits that are not undone, newest first. */
@@ -1185,6 +1198,13 @@ export type HeldView = {
 	declined: boolean,
 };
 
+export type HistoryPage = {
+	/**  Newest first. */
+	items: HistoryRow[],
+	/**  `None` where many more follow, since counting them would read them. */
+	total: number | null,
+};
+
 export type HistoryRow = {
 	at: string,
 	by: ActorKind,
@@ -1375,12 +1395,31 @@ export type LandMode =
 /**  Work that passes is pushed to the linked GitHub repository, and lands when that merges it. */
 "pull_request";
 
+export type LargeItem = {
+	subject: SpaceSubject,
+	name: string,
+	bytes: ByteCount,
+};
+
 export type Layout = "board" | "list" | "graph";
 
 export type LeftFile = {
 	path: string,
 	reason: string,
 };
+
+/**  Nothing uses it, but it may be the only copy of someone's work. */
+export type Leftover = {
+	kind: LeftoverKind,
+	path: string,
+	bytes: ByteCount,
+};
+
+export type LeftoverKind = { type: "before_restore"; name: string } | 
+/**  No ticket's open work is in it. */
+{ type: "worktree" } | 
+/**  The path is the repository's. */
+{ type: "kept_work"; refs: number };
 
 export type LineCounts = {
 	added: number,
@@ -1580,8 +1619,10 @@ export type NoteId = string;
 export type NoteList = {
 	/**  Where they live: the ticket, for a chat that is on one. */
 	scope: NoteScope,
-	/**  Oldest first. */
+	/**  Those that were asked for, oldest first. */
 	notes: NoteView[],
+	/**  How many there are in all. */
+	total: number,
 };
 
 /**  Whatever is left out stays as it is. */
@@ -2287,6 +2328,39 @@ export type SortKey = { type: "rank" } | { type: "updated" } | { type: "created"
 
 export type SourceFormat = "sheet" | "github" | "backlog" | "sconce";
 
+export type SpaceKind = "tickets" | "chats" | "attachments" | "working_folders" | "worktrees" | "kept_work" | "before_restore" | "other" | "checkpoints" | "search_index" | "caches" | "logs" | "deliveries" | "running";
+
+export type SpaceRow = {
+	kind: SpaceKind,
+	label: string,
+	/**  How much of it there can be, or for how long. */
+	bound: string,
+	/**  It is the user's content. Otherwise Sconce keeps it within its bound. */
+	is_yours: boolean,
+	bytes: ByteCount,
+};
+
+export type SpaceSubject = 
+/**  With its chats and its worktrees. */
+{ type: "project"; id: ProjectId } | { type: "chat"; id: SessionId } | { type: "worktree"; key: TicketKey };
+
+export type SpaceView = {
+	measured_at: string,
+	/**  The sum of the next three, and of `kinds`. */
+	total: ByteCount,
+	in_data_folder: ByteCount,
+	in_worktrees: ByteCount,
+	/**  What only Sconce's hidden refs hold. */
+	in_repositories: ByteCount,
+	/**  Every kind, the largest first. */
+	kinds: SpaceRow[],
+	/**  The largest few projects, chats and worktrees, each in that order. */
+	largest: LargeItem[],
+	leftovers: Leftover[],
+	/**  Files, folders and repositories that could not be measured. */
+	unreadable: number,
+};
+
 /**  A stretch of an excerpt. */
 export type Span = {
 	text: string,
@@ -2637,6 +2711,11 @@ export type Undelivered = {
 	cause: string,
 };
 
+/**  Where the message that is being typed will go. */
+export type Upcoming = ({ chat: SessionId }) & { new_chat?: never } | 
+/**  With the beginning of its text. */
+({ new_chat: NewChat }) & { chat?: never };
+
 /**  A file that is attached to a draft or a message. */
 export type Upload = {
 	id: UploadId,
@@ -2798,5 +2877,4 @@ export type WorktreesView = {
 	/**  As it was set. Empty means the usual one. */
 	chosen: string,
 	folder: string,
-	bytes: number | null,
 };

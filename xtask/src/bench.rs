@@ -4,7 +4,7 @@ use crate::install::{self, Need};
 use crate::process::{Result, command, run};
 use crate::{SKIP_UI_BUILD, build_programs, target_folder};
 
-const PARTS: [(&str, &[Need]); 12] = [
+const PARTS: [(&str, &[Need]); 14] = [
     ("serve", &[]),
     ("start", &[]),
     ("backlog", &[Need::Backlog]),
@@ -14,9 +14,11 @@ const PARTS: [(&str, &[Need]); 12] = [
     ("waits", &[]),
     ("landing", &[]),
     ("checkpoints", &[]),
+    ("first-word", &[Need::Screen]),
     ("diff", &[Need::Screen]),
     ("github", &[]),
     ("runners", &[Need::Sshd]),
+    ("year", &[]),
 ];
 
 /// Each word is a part, or a number of tickets.

@@ -55,6 +55,7 @@ fn for_anyone(private: &Private) -> Vec<(&'static str, Value)> {
     };
     vec![
         ("overview project_list preset_list person_list provider_list pool_status awake_get", json!({})),
+        ("agent_end_early", json!({})),
         ("memo_list person_belongings undo push_overview push_public_key", json!({})),
         ("memo_set", json!({"key": "draft:welcome", "value": null})),
         ("needs_inbox", json!({"since": "2020-01-01T00:00:00Z"})),
@@ -134,8 +135,8 @@ fn on_the_private_board(private: &Private) -> Vec<(&'static str, Value)> {
         ("breakdown_start", json!({"key": key, "wish": ""})),
         ("breakdown_save breakdown_accept", json!({"key": key, "drafts": drafts})),
         ("needs_mark_read", json!({"chats": [], "tickets": [key]})),
-        ("note_list", json!({ "scope": scope })),
-        ("note_list", json!({"scope": {"session": chat}})),
+        ("note_list", json!({"scope": scope, "limit": 30, "also": [note]})),
+        ("note_list", json!({"scope": {"session": chat}, "limit": 30, "also": []})),
         ("note_add", json!({"scope": scope, "values": {"body": "Mine"}})),
         ("note_update", json!({"scope": scope, "id": note, "patch": {"body": "Mine"}})),
         ("note_delete", json!({"scope": scope, "id": note})),
@@ -152,6 +153,8 @@ fn in_the_private_chat(private: &Private) -> Vec<(&'static str, Value)> {
         ("chat_edit", json!({"id": id, "edit": {"set": "project", "to": null}})),
         ("chat_start", json!({"chat": {"text": "Hello", "project": project}})),
         ("chat_send", json!({"id": id, "text": "Hello"})),
+        ("agent_start_early", json!({"upcoming": {"chat": id}})),
+        ("agent_start_early", json!({"upcoming": {"new_chat": {"text": "Hello", "project": project}}})),
         ("chat_discard", json!({"id": id, "messages": []})),
         ("needs_mark_read", json!({"chats": [id], "tickets": []})),
         ("needs_dismiss", json!({"chats": [id]})),
@@ -219,7 +222,8 @@ fn settings(shop: &Shop, private: &Private, device: &DeviceId) -> Vec<(&'static 
     vec![
         ("data_reload machine_take_over api_status mcp_setup webhook_events worktrees_get", json!({})),
         ("channel_list slack_manifest provider_recheck wick_folder", json!({})),
-        ("web_status device_list runner_list", json!({})),
+        ("web_status device_list runner_list space_measure", json!({})),
+        ("space_trash_before_restore", json!({"name": "before-restore-1"})),
         ("settings_edit", json!({"edit": {"set": "theme", "to": "dark"}})),
         ("settings_edit", json!({"edit": {"set": "worktrees_folder", "to": folder}})),
         ("copy_compare", json!({"path": "settings copy.json"})),
@@ -270,6 +274,10 @@ fn beyond_work_in_a_shared_project(shop: &Shop, private: &Private) -> Vec<(&'sta
         (
             "chat_start",
             json!({"chat": {"text": "TEXT Free.", "project": project, "permission_mode": "full"}}),
+        ),
+        (
+            "agent_start_early",
+            json!({"upcoming": {"new_chat": {"text": "Free", "project": project, "permission_mode": "full"}}}),
         ),
         ("chat_edit", json!({"id": shop.chat, "edit": {"set": "permission_mode", "to": "full"}})),
         ("chat_edit", json!({"id": shop.chat, "edit": {"set": "project", "to": private.project}})),

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 pub use sconce_process::Environment;
 
 /// How to find and call one CLI.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cli {
     pub kind: ProviderKind,
     /// A path or a command name. `None` means the kind's usual name.
@@ -27,7 +27,7 @@ pub struct Cli {
 }
 
 /// Sconce's MCP server, as one spawn may reach it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum ToolServer {
     Http {
         url: String,
@@ -37,7 +37,7 @@ pub enum ToolServer {
     Relay(PathBuf),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Resume {
     pub conversation: String,
     /// The conversation last ran in a folder other than this launch's.
@@ -48,7 +48,7 @@ pub struct Resume {
 }
 
 /// What commands may use in the Sandboxed mode, beyond the working folder.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SandboxLimits {
     pub hosts: Vec<String>,
     /// The branch of the worktree that the agent runs in. Commands may commit on one that is named like
@@ -56,7 +56,7 @@ pub struct SandboxLimits {
     pub own_branch: Option<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
     pub cli: Cli,
     pub cwd: PathBuf,
@@ -117,6 +117,8 @@ pub enum Command {
     StopBackground(String),
     /// Ends the process tree. Dropping every command sender does the same.
     Shutdown,
+    /// The same, but the CLI gets no time to run anything as it ends.
+    Kill,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@
 mod attachments;
 mod chat;
 mod drivers;
+mod early;
 mod environment;
 mod failure;
 mod health;
@@ -25,6 +26,7 @@ mod scratch;
 mod terminal;
 mod text;
 
+pub use early::StartingFiles;
 pub use environment::user_environment;
 pub use health::probe;
 pub use interface::*;

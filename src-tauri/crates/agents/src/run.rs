@@ -78,7 +78,12 @@ async fn run(
     let mut process = Process::start(&invocation).map_err(Exit::Failed)?;
 
     let driver = drivers::start(launch, process.id(), chat);
-    let exit = Session::new(program.name, driver, chat).converse(&mut process, commands, events).await;
+    let mut session = Session::new(program.name, driver, chat);
+    let exit = session.converse(&mut process, commands, events).await;
+    if session.is_killed {
+        process.kill().await;
+        return Ok(Exit::Requested);
+    }
     let spoke = process.spoke();
     let ended = process.end(exit.is_none()).await;
     if let Some(exit) = exit {
@@ -105,6 +110,7 @@ struct Session<'a> {
     interrupt_heard_at: Option<Instant>,
     /// Since when nothing but an expected turn has kept the work from ending.
     quiet_since: Option<Instant>,
+    is_killed: bool,
 }
 
 impl<'a> Session<'a> {
@@ -118,6 +124,7 @@ impl<'a> Session<'a> {
             interrupted_at: None,
             interrupt_heard_at: None,
             quiet_since: None,
+            is_killed: false,
         }
     }
 
@@ -202,6 +209,7 @@ impl<'a> Session<'a> {
             Command::Answer { .. } => {}
             Command::StopBackground(id) => self.driver.stop_background(&id, self.chat),
             Command::Shutdown => self.chat.exit = Some(Exit::Requested),
+            Command::Kill => (self.chat.exit, self.is_killed) = (Some(Exit::Requested), true),
             Command::Interrupt if self.chat.interrupting => {}
             Command::Interrupt => {
                 self.chat.interrupting = self.is_working() || self.is_starting_turn();

@@ -23,7 +23,7 @@ mod travel;
 mod trees;
 mod worktree;
 
-pub use files::{Stamp, folder_size, remove as remove_path, stamp_of};
+pub use files::{Stamp, remove as remove_path, stamp_of};
 pub use gh::gh_token;
 pub use git::Git;
 pub use proposal::{Proposal, propose};
@@ -32,10 +32,11 @@ pub use repository::{
 };
 pub use sconce_process::Environment;
 pub use screen::{Screen, TerminalText};
+pub use status::status_report;
 pub use terminal::Terminal;
 pub use travel::{AtHome, Home, Sender, Traits, WorkFiles, check_ids};
 pub use trees::{
-    Change, Checkout, Disk, Entry, InTree, LARGEST_RECORDED, Left, Mark, Obstacles, Recorded, Replacements,
-    Reversal, Series, Step, is_in_repository, prune_objects, repositories_below,
+    Change, Checkout, Disk, Entry, Footprint, InTree, LARGEST_RECORDED, Left, Mark, Obstacles, Recorded,
+    Replacements, Reversal, Series, Step, is_in_repository, prune_objects, repositories_below,
 };
 pub use worktree::{Prepared, Refusal, Snapshot, Worktree};

@@ -10,7 +10,13 @@ use tempfile::TempDir;
 
 use crate::error::file_failure;
 use crate::files::{GitPath, join_nul, to_text, to_texts};
-use crate::git::Call;
+use crate::git::{Call, Git};
+
+/// The branch, its commit and the changed files, only for comparing with another report. It writes nothing.
+pub fn status_report(git: &Git, folder: &Path) -> Result<Vec<u8>> {
+    let arguments = ["--no-optional-locks", "status", "--porcelain=v2", "--branch", "--no-ahead-behind"];
+    git.call(folder, &arguments).bytes()
+}
 
 #[derive(Default)]
 pub(crate) struct Status {

@@ -30,7 +30,7 @@ use crate::review::rewinding::Rewinds;
 use crate::runners::reports::RunnerWork;
 use crate::runtime::completion::Completion;
 use crate::runtime::handover::Handover;
-use crate::runtime::pool::Agents;
+use crate::runtime::pool::{Agents, EarlyStarts};
 use crate::runtime::transcripts::Transcripts;
 use crate::search::Search;
 use crate::sessions::chats::Chats;
@@ -46,6 +46,7 @@ use crate::settings::runners::RunnerSettings;
 use crate::settings::tokens::Api;
 use crate::settings::web::Web;
 use crate::settings::web::devices::PairedDevices;
+use crate::space::Space;
 use crate::transfer::backup::Backups;
 use crate::transfer::exporting::Exports;
 use crate::transfer::importing::Imports;
@@ -93,6 +94,10 @@ impl Engine {
 
     pub fn comments(&self) -> Comments<'_> {
         Comments::new(&self.0.landing)
+    }
+
+    pub fn early_starts(&self) -> EarlyStarts<'_> {
+        EarlyStarts::new(self)
     }
 
     pub fn completion(&self) -> Completion<'_> {
@@ -229,6 +234,10 @@ impl Engine {
 
     pub fn terminals(&self) -> Terminals<'_> {
         Terminals::new(&self.0.landing)
+    }
+
+    pub fn space(&self) -> Space<'_> {
+        Space::new(self, &self.0.is_closing)
     }
 
     pub fn tickets(&self) -> Tickets<'_> {

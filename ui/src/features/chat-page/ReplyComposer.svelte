@@ -72,6 +72,7 @@
   sendLabel={underWay ? 'Queue' : 'Send'}
   composing={{ type: 'chat', id: chat.id }}
   provider={chat.provider}
+  upcoming={() => (hasProcess || underWay ? undefined : { chat: chat.id })}
   onsend={send}
 >
   {#snippet header()}

@@ -5,7 +5,7 @@
   import type { Snippet } from 'svelte';
   import { Submission } from '../../app/submission.svelte';
   import type { FileSource } from '../../backend';
-  import type { Composing, Upload } from '../../bindings';
+  import type { Composing, Upcoming, Upload } from '../../bindings';
   import { Button } from '../../components';
   import { touch } from '../../lib/device';
   import RestoredDraft from '../drafts/RestoredDraft.svelte';
@@ -13,6 +13,7 @@
   import { pastedFiles } from './clipboard';
   import { Draft } from './draft.svelte';
   import { FileDrop } from './drop.svelte';
+  import { startEarly } from './early-start.svelte';
   import FileChip from './FileChip.svelte';
   import { longPasteIn, type LongPaste, type Surroundings } from './long-paste';
   import MessageBox from './MessageBox.svelte';
@@ -29,6 +30,8 @@
     slim?: boolean;
     /** Throws to refuse: the draft stays and the reason is shown. */
     onsend: (text: string, files: Upload[]) => Promise<unknown>;
+    /** Where the message will go, if its agent has yet to start. */
+    upcoming: (text: string) => Upcoming | undefined;
     header?: Snippet;
     controls: Snippet;
     actions?: Snippet;
@@ -39,6 +42,7 @@
     sendLabel = 'Send',
     slim = false,
     onsend,
+    upcoming,
     header,
     controls,
     actions,
@@ -47,6 +51,10 @@
   const key = $derived(draftKey);
   const draft = $derived(new Draft(key));
   const submission = new Submission();
+  const early = startEarly(
+    (text) => upcoming(text),
+    () => draft.text.value,
+  );
   const problems = $derived([...draft.refusals, submission.error?.message].filter(Boolean));
   let frame = $state<HTMLElement>();
   let box = $state<HTMLTextAreaElement>();
@@ -85,7 +93,8 @@
     pasting = box && { before: box.selectionStart, after: box.value.length - box.selectionEnd };
   }
 
-  function noticePaste(event: Event) {
+  function oninput(event: Event) {
+    if (event.target === box) early.typed();
     const isPaste = event instanceof InputEvent && event.inputType === 'insertFromPaste';
     if (isPaste && pasting && box) longPaste = longPasteIn(box.value, pasting) ?? longPaste;
     pasting = undefined;
@@ -111,7 +120,7 @@
   role="group"
   aria-label="Composer"
   data-composer
-  oninput={noticePaste}
+  {oninput}
 >
   {@render header?.()}
   <MessageBox bind:box bind:value={draft.text.value} onEnter={send} {onpaste} {...rest} />

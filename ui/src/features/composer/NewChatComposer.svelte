@@ -77,18 +77,20 @@
     composer?.focus();
   }
 
-  async function start(text: string, files: Upload[]) {
-    const chat = {
+  function newChat(text: string): NewChat {
+    return {
       ...chosen,
       text,
-      files,
       // Before the providers and the ticket are known, the engine chooses.
       ...(providers.value && (own || !ticket) && { provider, model }),
       project: project.id,
       ticket: ticket?.key.id,
     };
+  }
+
+  async function start(text: string, files: Upload[]) {
     const choices = stored;
-    const id = await commands.chatStart(chat);
+    const id = await commands.chatStart({ ...newChat(text), files });
     choices.value = '';
     router.go({ page: 'chat', id });
   }
@@ -120,6 +122,7 @@
     {placeholder}
     {provider}
     composing={{ type: 'new_chat', id: project.id }}
+    upcoming={(text) => ({ new_chat: newChat(text) })}
     onsend={start}
   >
     {#snippet header()}

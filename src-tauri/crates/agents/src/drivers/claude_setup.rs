@@ -10,6 +10,9 @@ use crate::process::Invocation;
 use crate::scratch::Scratch;
 use crate::{Launch, ToolServer, environment};
 
+pub(crate) const INSTRUCTION_FILES: &[&[&str]] =
+    &[&["CLAUDE.md", "AGENTS.md"], &[".claude/CLAUDE.md"], &["CLAUDE.local.md"]];
+
 pub(super) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Invocation) -> io::Result<()> {
     let mut server = match &launch.tools {
         ToolServer::Http { url, token } => {
@@ -38,11 +41,7 @@ pub(super) fn configure(launch: &Launch, scratch: &Scratch, invocation: &mut Inv
     if let Some(repository) = super::untrusted(launch) {
         invocation.add(ONLY_USERS_SETTINGS);
         invocation.add(repository.claude_deny_rules().iter().map(|rule| format!("--disallowedTools={rule}")));
-        prompt += &repository.instructions(&[
-            &["CLAUDE.md", "AGENTS.md"],
-            &[".claude/CLAUDE.md"],
-            &["CLAUDE.local.md"],
-        ]);
+        prompt += &repository.instructions(INSTRUCTION_FILES);
     }
     invocation.add(["--system-prompt-snapshot", "off", "--append-system-prompt-file"]);
     invocation.add([scratch.write("prompt.md", &prompt)?]);

@@ -8,7 +8,7 @@ mod acp_tools;
 pub(crate) mod claude;
 pub(crate) mod claude_messages;
 pub(crate) mod claude_rewind;
-mod claude_setup;
+pub(crate) mod claude_setup;
 pub(crate) mod claude_tools;
 pub(crate) mod codex;
 pub(crate) mod codex_deny_hook;

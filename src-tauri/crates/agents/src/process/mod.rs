@@ -104,13 +104,18 @@ impl Invocation {
     }
 }
 
+enum Stop {
+    After(Duration),
+    Kill,
+}
+
 /// Dropping it ends the tree in the background.
 pub(crate) struct Process {
     id: u32,
     input: mpsc::UnboundedSender<String>,
     output: mpsc::Receiver<Value>,
     spoke: bool,
-    stop: oneshot::Sender<Duration>,
+    stop: oneshot::Sender<Stop>,
     supervisor: JoinHandle<Ended>,
 }
 
@@ -135,7 +140,11 @@ impl Process {
         let supervisor = tokio::spawn(async move {
             tokio::select! {
                 () = tree.root_exit() => {}
-                grace = stopped => timeout(grace.unwrap_or_default(), tree.root_exit()).await.unwrap_or(()),
+                stop = stopped => match stop {
+                    Ok(Stop::After(grace)) => timeout(grace, tree.root_exit()).await.unwrap_or(()),
+                    Ok(Stop::Kill) => tree.root.start_kill().unwrap_or(()),
+                    Err(_) => {}
+                },
             }
             let status = tree.end().await;
             timeout(LINGER, &mut reader).await.ok();
@@ -168,8 +177,16 @@ impl Process {
 
     /// Returns once the whole tree is gone. A process that is `leaving` gets time to exit with its own status.
     pub async fn end(self, leaving: bool) -> Ended {
+        self.finish(Stop::After(if leaving { LINGER } else { Duration::ZERO })).await
+    }
+
+    pub async fn kill(self) {
+        self.finish(Stop::Kill).await;
+    }
+
+    async fn finish(self, stop: Stop) -> Ended {
         drop(self.output);
-        self.stop.send(if leaving { LINGER } else { Duration::ZERO }).ok();
+        self.stop.send(stop).ok();
         self.supervisor.await.unwrap_or_default()
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn front_matter(markdown: &str) -> &str {
 }
 
 /// Every file under `folder`, in a fixed order.
-pub(super) fn under(folder: &Path) -> Read<Vec<PathBuf>> {
+pub(crate) fn under(folder: &Path) -> Read<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(|entry| entry.file_name() != "node_modules").flatten();
     let entries: Vec<_> = entries.take(MOST_ENTRIES).collect();

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{Environment, environment};
 
-pub(crate) use files::{json, toml};
+pub(crate) use files::{json, toml, under as files_under};
 pub use programs::repository_programs;
 
 /// The folders whose configuration a CLI reads when it runs in `cwd`.
@@ -58,7 +58,7 @@ impl Repository {
     }
 
     /// Claude shares the main worktree's local settings with the others.
-    fn claude_settings(&self) -> Vec<PathBuf> {
+    pub fn claude_settings(&self) -> Vec<PathBuf> {
         const LOCAL: &str = ".claude/settings.local.json";
         let own =
             self.own_folders().flat_map(|folder| [".claude/settings.json", LOCAL].map(|f| folder.join(f)));

@@ -22,15 +22,13 @@ pub(super) async fn configure(
     scratch: &Scratch,
     invocation: &mut Invocation,
 ) -> io::Result<()> {
-    let mut filesystem = json!({"disabled": false});
-    if let Some(git) = GitFolder::of(launch) {
-        limit_git(&git, &mut filesystem);
-        if cfg!(target_os = "linux") {
-            let ignored =
-                scratch.write("ignore", &(users_ignores(invocation).await + "\n" + PLACEHOLDERS))?;
-            add_git_setting(invocation, "core.excludesFile", &ignored);
-        }
+    let limits = git_limits(launch);
+    if limits.is_some() && cfg!(target_os = "linux") {
+        let ignored = scratch.write("ignore", &(users_ignores(invocation).await + "\n" + PLACEHOLDERS))?;
+        add_git_setting(invocation, "core.excludesFile", &ignored);
     }
+    let mut filesystem = limits.unwrap_or_default();
+    filesystem["disabled"] = false.into();
     let settings = json!({"sandbox": {
         "enabled": true,
         "failIfUnavailable": true,
@@ -44,11 +42,13 @@ pub(super) async fn configure(
 }
 
 /// Left alone, it opens the whole git folder but for hooks, configuration and other worktrees.
-fn limit_git(git: &GitFolder, filesystem: &mut Value) {
+/// `None` outside a repository.
+pub(crate) fn git_limits(launch: &Launch) -> Option<Value> {
+    let (git, mut filesystem) = (GitFolder::of(launch)?, json!({}));
     let names = |paths: &[PathBuf]| paths.iter().map(|path| path.to_string_lossy()).collect::<Value>();
     if git.open.is_empty() || !cfg!(target_os = "linux") {
         filesystem["denyWrite"] = names(std::slice::from_ref(&git.common));
-        return;
+        return Some(filesystem);
     }
     let present = |names: &[&str]| -> Vec<_> {
         names.iter().map(|name| git.common.join(name)).filter(|path| path.exists()).collect()
@@ -61,7 +61,8 @@ fn limit_git(git: &GitFolder, filesystem: &mut Value) {
     filesystem["denyRead"] = names(&holders);
     filesystem["allowRead"] = names(&holders);
     filesystem["allowWrite"] = names(&git.open);
-    filesystem["denyWrite"] = names(&[others, git.closed.clone()].concat());
+    filesystem["denyWrite"] = names(&[others, git.closed].concat());
+    Some(filesystem)
 }
 
 /// What the user's global ignore file holds. Git reads only one.

@@ -77,7 +77,7 @@ impl Files {
 }
 
 /// The folder in which the CLI keeps its settings and conversations.
-fn home_of(cli: &Cli) -> Option<PathBuf> {
+pub(crate) fn home_of(cli: &Cli) -> Option<PathBuf> {
     let (variable, usual) = match cli.kind {
         ProviderKind::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
         ProviderKind::Codex => ("CODEX_HOME", ".codex"),

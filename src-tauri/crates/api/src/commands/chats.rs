@@ -2,7 +2,7 @@ use std::path::Path;
 
 use sconce_engine::views::{
     Answer, Block, ChatEdit, ChatQuery, ChatRow, ChatView, Composing, NewChat, Origin, Page, PoolStatus,
-    Slice, TerminalCommand, TerminalConversation, TurnView, Upload,
+    Slice, TerminalCommand, TerminalConversation, TurnView, Upcoming, Upload,
 };
 use sconce_model::agent::{Response, SlashCommand};
 use sconce_model::ids::{MessageId, ProjectId, SessionId, UploadId};
@@ -18,8 +18,7 @@ commands! {
     /// Its transcript and loose notes go with it. Notes that it wrote on a ticket stay there.
     Person: chat_delete(id: SessionId) -> () = |engine, me| engine.deletion().chat(me, &id);
 
-    Person: chat_start(chat: NewChat) -> SessionId
-        = |engine, me| engine.messages().start(me, &Origin::window(), chat);
+    Person: chat_start(chat: NewChat) -> SessionId = |engine, me| engine.early_starts().start_chat(me, chat);
     /// Queued if a turn is running.
     Person: chat_send(id: SessionId, text: String, files: Option<Vec<Upload>>) -> ()
         = |engine, me| engine.messages().send(me, &Origin::window(), &id, &text, &files.unwrap_or_default());
@@ -74,6 +73,10 @@ commands! {
         = |engine, me| engine.transcripts().subagent(me, &id, &turn, &call);
 
     Person: pool_status() -> PoolStatus = |engine, me| Ok(engine.agents().status(me));
+    /// Starts the agent for a message that is being typed, or keeps it waiting. False where none can start yet.
+    Person, OpenEnded: agent_start_early(upcoming: Upcoming) -> bool = |engine, me| engine.early_starts().start(me, &upcoming);
+    /// Ends that agent, unless its message was sent.
+    Person: agent_end_early() -> () = |engine, me| engine.early_starts().end(me);
     /// Ends the turn, or leaves the queue.
     Person: agent_stop(id: SessionId) -> () = |engine, me| engine.agents().stop(me, &id);
     /// Ends the process, so that the next message starts a new one.

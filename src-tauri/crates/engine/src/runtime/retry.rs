@@ -31,7 +31,9 @@ fn to_send_again(turns: Vec<Turn>, unanswered: &[MessageId]) -> Vec<Turn> {
 
 impl Agents<'_> {
     pub fn start_and_follow(&self, actor: &Actor, origin: &Origin, new: NewChat) -> Result<Answering> {
-        Answering::after(self.runtime, || Messages::new(self.runtime).post_to_new_chat(actor, origin, new))
+        Answering::after(self.runtime, || {
+            Messages::new(self.runtime).post_to_new_chat(actor, origin, new, None)
+        })
     }
 
     pub fn send_and_follow(

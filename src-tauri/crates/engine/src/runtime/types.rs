@@ -10,7 +10,7 @@ use specta::Type;
 
 use crate::core::events::Block;
 use crate::guards::types::UsageView;
-use crate::sessions::types::Upload;
+use crate::sessions::types::{NewChat, Upload};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ChatRow {
@@ -153,4 +153,23 @@ pub struct TurnView {
     pub has_changes: bool,
     /// Set while the reply streams: the last [`StreamUpdate`] that these blocks hold.
     pub revision: Option<u32>,
+}
+
+/// Where the message that is being typed will go.
+#[derive(Clone, Debug, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Upcoming {
+    Chat(SessionId),
+    /// With the beginning of its text.
+    NewChat(NewChat),
+}
+
+impl Upcoming {
+    /// Without what is typed and attached.
+    pub(crate) fn choices(&self) -> Self {
+        match self.clone() {
+            Self::NewChat(new) => Self::NewChat(NewChat { text: String::new(), files: None, ..new }),
+            chat => chat,
+        }
+    }
 }

@@ -11,7 +11,7 @@ use sconce_model::ticket::{Ticket, TicketPatch};
 use sconce_model::transcript::{Attachment, Turn};
 use sconce_model::unattended::is_unattended_source;
 use sconce_model::{Error, ErrorCode, Result, text};
-use sconce_store::Tx;
+use sconce_store::{Key, Tx};
 
 use super::terminal_turns::{self, Occasion};
 use super::types::{NewChat, Origin, Upload};
@@ -118,7 +118,23 @@ pub(crate) fn create(
     origin: &Origin,
     new: &NewChat,
 ) -> Result<SessionId> {
-    let (index, now, id) = (tx.index(), tx.now(), new_id());
+    create_as(core, tx, actor, origin, new, None)
+}
+
+/// The same with an id that was reserved for it, unless a chat has that by now.
+pub(crate) fn create_as(
+    core: &Core,
+    tx: &mut Tx,
+    actor: &Actor,
+    origin: &Origin,
+    new: &NewChat,
+    reserved: Option<SessionId>,
+) -> Result<SessionId> {
+    let id = match reserved {
+        Some(id) if !tx.exists(&Key::Session(id.clone()))? => id,
+        _ => new_id(),
+    };
+    let (index, now) = (tx.index(), tx.now());
     let project_id = new.project.as_ref().map_or_else(|| settings::default_project(&index), Ok)?;
     let project = access::project(&index, actor, project_id)?;
     new.permission_mode
@@ -172,7 +188,7 @@ pub(crate) fn checked(typed: &str, files: &[Upload]) -> Result<String> {
 impl Messages<'_> {
     /// The chat is on its ticket before its first turn.
     pub fn start(&self, actor: &Actor, origin: &Origin, new: NewChat) -> Result<SessionId> {
-        self.post_to_new_chat(actor, origin, new).map(|posted| posted.chat)
+        self.post_to_new_chat(actor, origin, new, None).map(|posted| posted.chat)
     }
 
     pub fn send(
@@ -186,7 +202,13 @@ impl Messages<'_> {
         self.post_to_chat(actor, origin, id, message, files).map(drop)
     }
 
-    pub(crate) fn post_to_new_chat(&self, actor: &Actor, origin: &Origin, new: NewChat) -> Result<Posted> {
+    pub(crate) fn post_to_new_chat(
+        &self,
+        actor: &Actor,
+        origin: &Origin,
+        new: NewChat,
+        reserved: Option<SessionId>,
+    ) -> Result<Posted> {
         let files = new.files.as_deref().unwrap_or_default();
         let message = checked(&new.text, files)?;
         if actor.is_agent() {
@@ -195,7 +217,7 @@ impl Messages<'_> {
         uploads::check_own(self.core, actor, files.iter().map(|file| &file.id))?;
         let may_auto_create = new.ticket.is_none();
         let posted = self.core.write(author(actor, may_auto_create), |tx| {
-            let id = create(self.core, tx, actor, origin, &new)?;
+            let id = create_as(self.core, tx, actor, origin, &new, reserved)?;
             if may_auto_create {
                 auto_create(tx, &id, &message)?;
             }

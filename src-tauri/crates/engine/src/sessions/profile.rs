@@ -5,12 +5,29 @@ use sconce_model::ids::{RunnerName, SessionId, TicketKey};
 use sconce_model::provider::{EnvVar, Provider, promote};
 use sconce_model::runner::Location;
 use sconce_model::sandbox::is_host;
-use sconce_model::session::Session;
+use sconce_model::session::{Session, SessionAgent};
+use sconce_model::ticket::Ticket;
 use sconce_model::widget::Policy;
 use sconce_model::{Error, Result};
 use sconce_store::Index;
 
 use crate::settings::{health, providers};
+
+/// What a process is started from. For an early start, these are not stored yet.
+#[derive(Clone, Copy)]
+pub(crate) struct ChatRecords<'a> {
+    pub id: &'a SessionId,
+    pub session: &'a Session,
+    pub agent: Option<&'a SessionAgent>,
+    pub ticket: Option<(&'a TicketKey, &'a Ticket)>,
+}
+
+impl<'a> ChatRecords<'a> {
+    pub fn stored(index: &'a Index, id: &'a SessionId) -> Result<Self> {
+        let ticket = index.ticket_of(id).and_then(|key| Some((key, index.find_ticket(key)?)));
+        Ok(Self { id, session: index.session(id)?, agent: index.agent(id), ticket })
+    }
+}
 
 /// What a running process cannot change. When it differs, the next turn gets a new process.
 #[derive(Clone, PartialEq)]
@@ -31,7 +48,11 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub fn provider_key(index: &Index, id: &SessionId, session: &Session) -> String {
-        let own = index.agent(id).map(|agent| agent.provider.as_str()).filter(|key| !key.is_empty());
+        Self::key_for(index, session, index.agent(id))
+    }
+
+    fn key_for(index: &Index, session: &Session, agent: Option<&SessionAgent>) -> String {
+        let own = agent.map(|agent| agent.provider.as_str()).filter(|key| !key.is_empty());
         let of_project = || index.settings.default_provider_of(index.project_of(session)?.1);
         let first_enabled = || index.settings.instances().iter().find(|one| !one.disabled).map(Provider::key);
         let chosen = own.map(promote).or_else(of_project).or_else(first_enabled);
@@ -59,9 +80,16 @@ impl Profile {
 
     /// `None` where the chat is gone.
     pub fn of(index: &Index, id: &SessionId) -> Option<Self> {
-        let session = index.find_session(id)?;
-        let key = Self::provider_key(index, id, session);
-        let model = index.agent(id).and_then(|agent| agent.model_id.clone());
+        Some(Self::on(index, ChatRecords::stored(index, id).ok()?, Self::runner_of(index, id)))
+    }
+
+    pub fn on(
+        index: &Index,
+        ChatRecords { session, agent, .. }: ChatRecords,
+        runner: Option<RunnerName>,
+    ) -> Self {
+        let key = Self::key_for(index, session, agent);
+        let model = agent.and_then(|agent| agent.model_id.clone());
         let with_model = |provider: Provider| Provider { model: model.unwrap_or(provider.model), ..provider };
         let project = index.project_of(session).map(|(_, project)| project);
         let permissions = if session.is_read_only() {
@@ -71,9 +99,8 @@ impl Profile {
         };
         let sandboxed = project.filter(|_| permissions == PermissionMode::Sandboxed);
         let hosts = sandboxed.into_iter().flat_map(|project| &project.sandbox_hosts);
-        let runner = Self::runner_of(index, id);
         let of_runner = runner.as_ref().and_then(|name| index.settings.runners.get(name));
-        Some(Self {
+        Self {
             sent: of_runner.map(|runner| runner.send_env.clone()).unwrap_or_default(),
             runner,
             provider: providers::usable(index, &key).map(with_model),
@@ -82,7 +109,7 @@ impl Profile {
             permissions,
             sandbox_hosts: hosts.filter(|host| is_host(host)).cloned().collect(),
             key,
-        })
+        }
     }
 
     pub fn login_key(&self) -> String {

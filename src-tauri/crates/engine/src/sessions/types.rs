@@ -17,7 +17,7 @@ pub enum Composing {
 }
 
 /// Whatever is left out comes from the project, and a chat that names no project joins `default`.
-#[derive(Clone, Debug, Default, Deserialize, Type)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
 pub struct NewChat {
     pub text: String,
     #[specta(optional)]

@@ -124,13 +124,18 @@ pub(crate) fn router(engine: &Engine) -> Router {
     Router::new().route_service("/mcp", service).route_layer(from_fn_with_state(engine.clone(), admit))
 }
 
-/// Only a running agent's token gets in.
+/// Only a running agent's token gets in. One that was started early is no caller yet, so it can only list the tools.
 async fn admit(
     State(engine): State<Engine>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, (StatusCode, &'static str)> {
-    let actor = guard::bearer(request.headers()).and_then(|token| engine.agents().actor_for(token));
+    let token = guard::bearer(request.headers());
+    // Asked first, since a chat may adopt the process between the two questions.
+    if token.is_some_and(|token| engine.early_starts().knows_token(token)) {
+        return Ok(next.run(request).await);
+    }
+    let actor = token.and_then(|token| engine.agents().actor_for(token));
     let actor = actor.ok_or((StatusCode::UNAUTHORIZED, "The token is missing, or its agent has ended."))?;
     request.extensions_mut().insert(actor);
     Ok(next.run(request).await)
@@ -148,7 +153,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(offered_to(&self.0, &caller(&context)?)))
+        let tools =
+            caller(&context).map_or_else(|_| switched_on(&self.0), |actor| offered_to(&self.0, &actor));
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(

@@ -2,24 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use sconce_agents::{Cli, Launch, Resume, SandboxLimits, ToolServer};
+use sconce_agents::{Cli, Environment, Launch, Resume, SandboxLimits, ToolServer};
 use sconce_model::agent::PermissionMode;
+use sconce_model::board::BoardConfig;
 use sconce_model::ids::{PresetName, RunnerName, SessionId};
 use sconce_model::session::Session;
+use sconce_model::ticket::Ticket;
 use sconce_model::transcript::NoticeKind;
 use sconce_model::trust::TrustState;
 use sconce_model::{Error, Result};
-use sconce_store::Key;
+use sconce_store::{Index, Key};
 use sconce_worker::Place;
 use sconce_worker::agent::{RunAgent, Variables};
 use sconce_worker::relay::Relay;
 
 use crate::board::{folders, work};
 use crate::core::log_failure;
-use crate::guards::outcomes;
 use crate::runners::files::OpenWorktree;
 use crate::runtime::Runtime;
-use crate::sessions::profile::Profile;
+use crate::sessions::profile::{ChatRecords, Profile};
 use crate::sessions::prompts;
 use crate::sessions::terminal_turns::{self, Occasion};
 use crate::sessions::trust::FolderTrust;
@@ -113,25 +114,33 @@ pub(super) fn folder(runtime: &Runtime, id: &SessionId, is_here: bool) -> Result
     if is_here { folders::ensure(runtime, folder, &project_name) } else { Ok(folder) }
 }
 
+/// Whether a turn is recorded on its ticket.
+pub(super) fn follows_turns(ticket: &Ticket, board: &BoardConfig) -> bool {
+    board.verifies_work() || !board.started_status.is_empty() || ticket.open_work().is_some()
+}
+
+/// What a process is told of its chat and its ticket.
+pub(super) fn own_variables(runtime: &Runtime, index: &Index, chat: ChatRecords) -> Result<Environment> {
+    let mut own = Environment::from([("SCONCE_SESSION".into(), chat.id.as_str().into())]);
+    if let Some((key, ticket)) = chat.ticket
+        && let Some(work) = ticket.open_work()
+    {
+        let project_folder = folders::of_project(runtime, &key.project, index.project(&key.project)?);
+        own.extend(work::variables(key.id.as_str(), &project_folder, work.port));
+    }
+    Ok(own)
+}
+
 /// The CLI with its environment here, or what a runner's own environment gains.
-fn cli_of(
+pub(super) fn cli_of(
     runtime: &Runtime,
-    id: &SessionId,
     profile: &Profile,
+    own: Environment,
     relay: Option<&Relay>,
 ) -> Result<(Cli, Variables)> {
     let provider = profile.provider.clone()?;
-    let mut own = vec![("SCONCE_SESSION".into(), id.as_str().into())];
-    let runner = {
-        let index = runtime.store.index();
-        if let Some((key, ticket, _)) = outcomes::ticket_of(&index, id)
-            && let Some(work) = ticket.open_work()
-        {
-            let project_folder = folders::of_project(runtime, &key.project, index.project(&key.project)?);
-            own.extend(work::variables(key.id.as_str(), &project_folder, work.port));
-        }
-        profile.runner.as_ref().map(|name| index.settings.runner(name)).transpose()?
-    };
+    let runner =
+        profile.runner.as_ref().map(|name| runtime.store.index().settings.runner(name)).transpose()?;
     let Some(runner) = runner else {
         let mut cli = runtime.config.tokio.block_on(health::cli_of(runtime, &provider, &profile.env));
         cli.environment.extend(own);
@@ -155,12 +164,27 @@ pub(super) fn prepare(
     (tools, relay): (ToolServer, Option<&Relay>),
 ) -> Result<RunAgent> {
     log_failure(terminal_turns::catch_up(runtime, id, Occasion::Launch));
-    let (cli, variables) = cli_of(runtime, id, profile, relay)?;
+    let own = {
+        let index = runtime.store.index();
+        own_variables(runtime, &index, ChatRecords::stored(&index, id)?)?
+    };
+    let (cli, variables) = cli_of(runtime, profile, own, relay)?;
     let trusted = is_trusted(runtime, id, profile, site)?;
-
     let index = runtime.store.index();
-    let session = index.session(id)?;
-    let resume = index.agent(id).and_then(|agent| {
+    let chat = ChatRecords::stored(&index, id)?;
+    let launch = describe(runtime, &index, chat, profile, (site, cwd), (cli, tools, trusted));
+    Ok(RunAgent { launch, variables, attachments: site.attachments.clone() })
+}
+
+pub(super) fn describe(
+    runtime: &Runtime,
+    index: &Index,
+    chat: ChatRecords,
+    profile: &Profile,
+    (site, cwd): (&Site, &Path),
+    (cli, tools, trusted): (Cli, ToolServer, bool),
+) -> Launch {
+    let resume = chat.agent.and_then(|agent| {
         let moved =
             agent.cli_cwd.as_ref().is_some_and(|earlier| site.conversation_folder() != Path::new(earlier));
         Some(Resume {
@@ -169,20 +193,19 @@ pub(super) fn prepare(
             up_to: agent.cli_resume_at.clone(),
         })
     });
-    let place = outcomes::ticket_of(&index, id).and_then(|(_, ticket, _)| ticket.open_work()?.place.as_ref());
+    let place = chat.ticket.and_then(|(_, ticket)| ticket.open_work()?.place.as_ref());
     let own_branch = place.filter(|place| cwd.starts_with(&place.worktree)).map(|place| place.branch.clone());
-    let launch = Launch {
+    Launch {
         cli,
         scratch: runtime.store.scratch_folder().join(ulid::Ulid::generate().to_string()),
-        system_prompt: prompts::system(&index, id, session),
+        system_prompt: prompts::system(index, chat),
         tools,
         permissions: profile.permissions,
         denied: profile.denied.clone(),
         sandbox: SandboxLimits { hosts: profile.sandbox_hosts.clone(), own_branch },
-        refuses_requests: session.is_read_only(),
+        refuses_requests: chat.session.is_read_only(),
         trusted,
         resume,
         cwd: site.folder.clone(),
-    };
-    Ok(RunAgent { launch, variables, attachments: site.attachments.clone() })
+    }
 }

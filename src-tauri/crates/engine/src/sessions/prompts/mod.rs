@@ -7,7 +7,8 @@ mod widgets;
 pub(crate) mod work;
 
 use sconce_model::board::BoardConfig;
-use sconce_model::ids::{PresetName, SessionId, TicketKey};
+use sconce_model::ids::{PresetName, TicketKey};
+use sconce_model::note::NoteScope;
 use sconce_model::session::Session;
 use sconce_model::text::{clip, counted, one_line};
 use sconce_model::ticket::Ticket;
@@ -16,7 +17,7 @@ use sconce_model::transcript::{Role, Turn};
 use sconce_model::unattended::{BUILT_IN_AUTOPILOT, BUILT_IN_FOLLOW_UP};
 use sconce_store::Index;
 
-use crate::sessions::profile::widget_policy;
+use crate::sessions::profile::{ChatRecords, widget_policy};
 use crate::settings::presets;
 
 pub(crate) const CARRY_ON: &str = "[Autopilot] Sconce was closed in the middle of your last turn. Check what was done, and carry on from there.";
@@ -29,7 +30,8 @@ const DIGEST_TURN_CHARACTERS: usize = 3_000;
 const DIGEST_END: &str = "</earlier-conversation>";
 
 /// Preset, then addons, then what the window renders, then the pointer.
-pub(crate) fn system(index: &Index, id: &SessionId, session: &Session) -> String {
+pub(crate) fn system(index: &Index, chat: ChatRecords) -> String {
+    let session = chat.session;
     if session.reviews.is_some() {
         return review::ROLE.to_owned();
     }
@@ -45,8 +47,8 @@ pub(crate) fn system(index: &Index, id: &SessionId, session: &Session) -> String
         project.map_or("", |project| &project.defaults.system_addon),
         &session.system_addon,
         &audience(index, session),
-        &pointer(index, id),
-        &work::rules(index, id),
+        &pointer(index, chat),
+        &chat.ticket.map(|(key, ticket)| work::rules(index, key, ticket)).unwrap_or_default(),
     ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
@@ -78,9 +80,10 @@ pub(crate) fn autopilot(key: &TicketKey, ticket: &Ticket, board: &BoardConfig) -
 }
 
 /// Its size does not depend on the notes or the description.
-fn pointer(index: &Index, id: &SessionId) -> String {
-    let ticket = index.ticket_of(id).and_then(|key| Some((key, index.find_ticket(key)?)));
-    let counts = index.note_counts(&index.scope_of(id));
+fn pointer(index: &Index, ChatRecords { id, ticket, .. }: ChatRecords) -> String {
+    let scope =
+        ticket.map_or_else(|| NoteScope::Session(id.clone()), |(key, _)| NoteScope::Ticket(key.clone()));
+    let counts = index.note_counts(&scope);
     if ticket.is_none() && counts.notes == 0 {
         return String::new();
     }
@@ -91,7 +94,7 @@ fn pointer(index: &Index, id: &SessionId) -> String {
             "This chat is on the Sconce ticket {}, “{title}”, whose status is {status}.",
             key.id
         ));
-        let chats = index.sessions_on(key).len();
+        let chats = index.sessions_on(key).into_iter().filter(|other| *other != id).count() + 1;
         lines.extend((chats > 1).then(|| format!("{chats} chats share it.")));
     }
     let unchecked = if counts.open_tasks > 0 {

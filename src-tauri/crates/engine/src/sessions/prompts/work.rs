@@ -1,7 +1,7 @@
 //! What an agent is told of its ticket's branch and check.
 
 use sconce_model::board::BoardConfig;
-use sconce_model::ids::{SessionId, TicketKey};
+use sconce_model::ids::TicketKey;
 use sconce_model::text::{fenced, one_line};
 use sconce_model::ticket::Ticket;
 use sconce_model::work::{Setback, SetbackKind};
@@ -10,11 +10,8 @@ use sconce_store::Index;
 use crate::board::work::PORTS_OF_A_SCRIPT;
 
 /// Empty where the project has neither.
-pub(super) fn rules(index: &Index, chat: &SessionId) -> String {
-    let Some(key) = index.ticket_of(chat) else { return String::new() };
-    let (Some(ticket), Some(project)) = (index.find_ticket(key), index.projects.get(&key.project)) else {
-        return String::new();
-    };
+pub(super) fn rules(index: &Index, key: &TicketKey, ticket: &Ticket) -> String {
+    let Some(project) = index.projects.get(&key.project) else { return String::new() };
     let board = &project.board;
     let mut lines = Vec::new();
     if let Some((work, place)) = ticket.open_work().and_then(|work| Some((work, work.place.as_ref()?))) {

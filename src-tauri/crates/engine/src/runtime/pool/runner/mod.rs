@@ -20,13 +20,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sconce_agents::{Agent, Command, Event, Exit};
+use sconce_agents::{Agent, Command, Event, Exit, Launch};
 use sconce_model::Error;
 use sconce_model::ids::SessionId;
 use sconce_model::message::Message;
 use sconce_model::time::Time;
 use sconce_model::transcript::NoticeKind;
 use sconce_store::Inflight;
+use sconce_worker::agent::RunAgent;
 use sconce_worker::relay::Relay;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until};
@@ -37,7 +38,8 @@ use self::watchdog::Watchdog;
 use super::delivery::{self, Offer, Opening};
 use super::launch::Site;
 use super::live::LiveReply;
-use super::{Order, Phase, Process, ProcessView, launch};
+use super::process::new_token;
+use super::{Order, Phase, Process, ProcessView, early, launch};
 use crate::core::clock::sleep_until_any;
 use crate::core::events::Topic;
 use crate::core::log_failure;
@@ -49,7 +51,7 @@ use crate::sessions::types::TurnEnd;
 
 pub(super) fn start(runtime: &Runtime, chat: SessionId, profile: Profile, tool_url: &str) -> Process {
     let (orders, inbox) = mpsc::unbounded_channel();
-    let token = format!("{:032x}{:032x}", rand::random::<u128>(), rand::random::<u128>());
+    let token = new_token();
     let live = Arc::<Mutex<Option<LiveReply>>>::default();
     let is_ended = watch::Sender::new(false);
     let runner = Runner {
@@ -92,6 +94,7 @@ pub(super) fn start(runtime: &Runtime, chat: SessionId, profile: Profile, tool_u
         has_replied: false,
         has_warned_of_tools: false,
         flush_at: None,
+        flushed_at: None,
         end: TurnEnd::default(),
         work: None,
         work_goes_on: false,
@@ -171,6 +174,7 @@ struct Runner {
     has_replied: bool,
     has_warned_of_tools: bool,
     flush_at: Option<Instant>,
+    flushed_at: Option<Instant>,
     /// What is known so far of how this turn ends.
     end: TurnEnd,
     /// The turns that have ended, taken together, until the work has ended too.
@@ -197,6 +201,7 @@ impl Drop for Runner {
         self.site = Site::here(&self.runtime);
         {
             let mut state = self.runtime.pool.state.lock();
+            state.end_early(|chat, _| *chat == self.chat);
             let is_stopped = state.processes.remove(&self.chat).is_none_or(|process| process.is_stopped());
             if self.goes_back_to_queue && !is_stopped && !state.queue.contains(&self.chat) {
                 state.queue.insert(0, self.chat.clone());
@@ -283,9 +288,8 @@ impl Runner {
         if is_stopped {
             return Exit::Requested;
         }
-        tracing::info!(chat = %self.chat, provider = self.profile.key, "starting an agent");
         let executor = self.runtime.config.tokio.clone();
-        let mut agent = executor.block_on(async { sconce_worker::agent::start(&self.site.place, request) });
+        let mut agent = self.adopt_or_start(request);
         self.offer_pending(&agent);
         loop {
             match executor.block_on(self.next_step(&mut agent)) {
@@ -306,6 +310,26 @@ impl Runner {
                 return Exit::Requested;
             }
         }
+    }
+
+    fn adopt_or_start(&mut self, request: RunAgent) -> Agent {
+        if let Some((agent, token)) = self.adopt(&request.launch) {
+            self.token = token;
+            return agent;
+        }
+        tracing::info!(chat = %self.chat, provider = self.profile.key, "starting an agent");
+        self.runtime.config.tokio.block_on(async { sconce_worker::agent::start(&self.site.place, request) })
+    }
+
+    /// Both the checkpoint and the look at an early process wait for git, so they go side by side.
+    fn adopt(&mut self, launch: &Launch) -> Option<(Agent, String)> {
+        let (runtime, chat) = (self.runtime.clone(), self.chat.clone());
+        let offered = early::Offered::to(&runtime, &chat)?;
+        std::thread::scope(|scope| {
+            let adopting = scope.spawn(|| offered.adopt(&runtime, &chat, launch));
+            self.begin_recording();
+            adopting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
 
     async fn next_step(&mut self, agent: &mut Agent) -> Step {

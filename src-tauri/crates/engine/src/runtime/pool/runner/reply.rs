@@ -20,7 +20,7 @@ use crate::runtime::pool::live::LiveReply;
 use crate::runtime::pool::{Phase, delivery};
 use crate::sessions::types::TurnEnd;
 
-/// Deltas reach the window in batches, about 30 times a second.
+/// Deltas reach the window in batches, about 30 times a second. The first after a pause goes at once.
 const BATCH: Duration = Duration::from_millis(33);
 
 impl Runner {
@@ -79,7 +79,7 @@ impl Runner {
             self.runtime.followers.tell(&self.chat, TurnEvent::Text(text));
         }
         live.push(event);
-        self.flush_at.get_or_insert_with(|| Instant::now() + BATCH);
+        self.flush_at.get_or_insert_with(|| self.flushed_at.map_or_else(Instant::now, |last| last + BATCH));
     }
 
     pub(super) fn note_bookmark(&self, at: String) {
@@ -94,7 +94,7 @@ impl Runner {
     }
 
     pub(super) fn flush(&mut self) {
-        self.flush_at = None;
+        (self.flush_at, self.flushed_at) = (None, Some(Instant::now()));
         if let Some(update) = self.live.lock().as_mut().and_then(|live| live.take_update(&self.chat)) {
             self.runtime.publish(EngineEvent::Streamed(update));
         }

@@ -2,8 +2,6 @@
 
 use sconce_agents::Command;
 use sconce_model::actor::Actor;
-use sconce_model::board::BoardConfig;
-use sconce_model::ticket::Ticket;
 use sconce_model::work::{Stage, Work};
 use sconce_model::{Error, Result};
 
@@ -11,7 +9,7 @@ use super::Runner;
 use crate::board::work;
 use crate::core::events::{Listening, Topic};
 use crate::guards::outcomes;
-use crate::runtime::pool::Order;
+use crate::runtime::pool::{Order, launch};
 
 impl Runner {
     fn open_work(&self) -> Option<Work> {
@@ -23,10 +21,10 @@ impl Runner {
     fn want_turn(&self) -> Result<Option<Work>> {
         let key = {
             let index = self.runtime.store.index();
-            let is_followed = |(_, ticket, board): &(_, &Ticket, &BoardConfig)| {
-                board.verifies_work() || !board.started_status.is_empty() || ticket.open_work().is_some()
-            };
-            outcomes::ticket_of(&index, &self.chat).filter(is_followed).map(|(key, ..)| key.clone())
+            let ticket = outcomes::ticket_of(&index, &self.chat);
+            ticket
+                .filter(|(_, ticket, board)| launch::follows_turns(ticket, board))
+                .map(|(key, ..)| key.clone())
         };
         let Some(key) = key else { return Ok(None) };
         self.runtime.write(&Actor::System, |tx| {
