@@ -106,3 +106,23 @@ fn so_does_that_of_a_receiver_that_stays_dead() {
     }
     assert_eq!(files_in(&rig.data("outbox")).len(), 50);
 }
+
+#[test]
+fn where_nothing_sends_only_the_newest_thousand_wait_longer_than_thirty_days() {
+    let mut rig = Rig::new();
+    let (to, key) = wired(&rig);
+    let delivery = std::fs::read(rig.data("outbox/1.json")).unwrap();
+    (2..=1100).for_each(|number| put(rig.data(format!("outbox/{number}.json")), &delivery));
+    rig.reopen();
+    let files_after = |days: i64| {
+        rig.advance(TimeDelta::days(days));
+        rig.update(&key, json!({"title": days.to_string()})).unwrap();
+        files_in(&rig.data("outbox")).len()
+    };
+    assert_eq!(files_after(29), 1101);
+    assert_eq!(files_after(2), 1 + 1000 + 50);
+
+    let oldest = rig.integrations().deliveries(&rig.me, &to, Slice { offset: 1050, limit: 1 }).unwrap();
+    assert!(oldest.items[0].error.as_ref().unwrap().contains("waited for 30 days"));
+    assert_eq!(rig.outbox().next(&to).unwrap().0, 102);
+}

@@ -48,6 +48,7 @@ export function emptyScreens({ start, board }) {
     screen('no needs', '#/needs-you', 'Nothing needs you'),
     screen('new project', '#/new-project', 'Create project', { emoji: [button('Icon')] }),
     screen('general settings', settings('general'), 'Close to tray'),
+    screen('disk space', settings('space'), 'Queued deliveries'),
     screen('missing providers', settings('providers'), 'npm', {
       'new provider': [button('Add instance')],
       'idle time': [select('Stop an idle agent')],

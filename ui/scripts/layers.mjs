@@ -69,6 +69,7 @@ const ORDER = [
   'features/needs',
   'features/welcome', // from a repository to its first ticket
   'features/projects',
+  'features/settings/space', // what takes the disk's space
   'features/settings',
   'features/palette',
   'features/sidebar',

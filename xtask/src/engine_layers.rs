@@ -24,6 +24,7 @@ const FOLDERS: &[&str] = &[
     "deletion",
     "planning",
     "transfer",
+    "space",
     "views",
 ];
 /// The only folder that gets the whole `Engine`. Its accessors lead everywhere, and would hide a circle.

@@ -247,7 +247,7 @@ fn checkpoints_outlast_gits_cleaning_and_go_after_thirty_days_or_with_their_chat
     shop.say("WRITE old x");
     shop.say("WRITE old y");
     let would_restore = || {
-        shop.forget_old_checkpoints();
+        shop.remove_expired();
         shop.sh("git gc -q --prune=now");
         shop.rewinds().last(&shop.me, &shop.chat, 1, true).unwrap().0
     };

@@ -126,12 +126,6 @@ fn make_folders_writable(path: &Path) {
     }
 }
 
-/// The bytes in all files under `path`. Links are not followed.
-pub fn folder_size(path: impl AsRef<Path>) -> u64 {
-    let files = WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
-}
-
 #[cfg(all(test, windows))]
 mod tests {
     use std::os::windows::fs::OpenOptionsExt;

@@ -33,6 +33,7 @@ mod runtime;
 mod search;
 mod sessions;
 mod settings;
+mod space;
 mod startup;
 mod subjects;
 mod transfer;
@@ -40,6 +41,7 @@ pub mod views;
 mod widgets;
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -57,7 +59,7 @@ use crate::integrations::channels::Connections;
 use crate::integrations::github::Rounds;
 use crate::landing::Landing;
 use crate::planning::Planner;
-use crate::runtime::{Runtime, checkpoints, pool};
+use crate::runtime::{Runtime, pool};
 use crate::settings::health;
 use crate::views::page_events::Feeds;
 
@@ -71,6 +73,7 @@ pub use crate::core::events::{EngineEvent, Listening};
 pub use crate::core::{Config, KeepAwake, ThisMachine, Trash};
 pub use crate::runtime::following::{Answering, TurnEvent};
 pub use crate::sessions::types::TurnEnd;
+pub use crate::space::{DAYS_OF_LOGS, LOG_MB_A_DAY};
 pub use crate::startup::Opening;
 pub use crate::transfer::backup::restore;
 pub use crate::widgets::Fingerprint;
@@ -88,6 +91,7 @@ pub(crate) struct Layers {
     connections: Connections,
     rounds: Rounds,
     feeds: Feeds,
+    is_closing: AtomicBool,
 }
 
 impl Deref for Engine {
@@ -117,6 +121,7 @@ impl Engine {
                 connections: Connections::default(),
                 rounds: Rounds::default(),
                 feeds: Feeds::default(),
+                is_closing: AtomicBool::new(false),
             }
         }))
     }
@@ -135,7 +140,7 @@ impl Engine {
         self.0.landing.start();
         self.spawn(scheduler::run(Runtime::clone(self), self.agenda().clone()));
         self.spawn(search::keep_current(Core::clone(self)));
-        self.spawn(checkpoints::forget_old_daily(Core::clone(self)));
+        self.spawn(space::expiry::remove_expired_daily(Core::clone(self)));
         self.spawn(awake::follow_work(self.0.landing.clone(), self.0.awake.clone()));
         hand_edits::watch(self);
     }
@@ -165,9 +170,9 @@ impl Engine {
         scheduler::sweep(self, self.agenda())
     }
 
-    /// Lets go of checkpoints that have passed their age. A started engine does this once a day.
-    pub fn forget_old_checkpoints(&self) {
-        checkpoints::forget_old(self);
+    /// Removes the checkpoints, output and unsent files that have passed their age. A started engine does this daily.
+    pub fn remove_expired(&self) {
+        space::expiry::remove_expired(self);
     }
 
     /// Whether any chat is queued or mid-turn, or any ticket's work is being checked or landed.
@@ -187,6 +192,7 @@ impl Engine {
 
     /// Waits for every agent to end. What is queued stays queued on disk.
     pub fn close(&self) {
+        self.0.is_closing.store(true, Ordering::Relaxed);
         self.end_tasks();
         self.runners.stop_waiting();
         self.pool.close();

@@ -1,6 +1,7 @@
 //! The data folder. Files are the truth, and the index answers every read.
 
 mod backup;
+mod checkpoint_places;
 mod commit;
 mod copies;
 mod copy;
@@ -25,6 +26,7 @@ mod reloading;
 mod script_output;
 mod search;
 mod side_by_side;
+mod space;
 mod stamps;
 mod surveying;
 mod transcript;
@@ -58,6 +60,7 @@ use crate::memos::Memos;
 pub use crate::os::watch_budget;
 pub use crate::record_change::{RecordChange, Versions};
 pub use crate::search::{Found, Shelf};
+pub use crate::space::{DataSpace, Meter};
 pub use crate::transcript::{Conversation, Inflight, UnfinishedReply};
 pub use crate::tx::Tx;
 pub use crate::undo::{Reversible, SetAside};
@@ -74,6 +77,7 @@ pub struct Store {
     moment: Mutex<Option<backup::Moment>>,
     folder_lock: File,
     search: search::Cache,
+    transcript_layouts: lines::Layouts,
     watching: Mutex<Option<watch::Watching>>,
     outside_edits: Mutex<reloading::OutsideEdits>,
     memos: Arc<Memos>,
@@ -113,6 +117,7 @@ impl Store {
             moment: Mutex::default(),
             folder_lock,
             search: search::Cache::default(),
+            transcript_layouts: lines::Layouts::default(),
             watching: Mutex::default(),
             outside_edits: Mutex::default(),
             memos,
@@ -128,7 +133,7 @@ impl Store {
             let mut index = load::boards(&self.root)?;
             index.inherit_machines(&self.index());
             if !index.is_large() {
-                index.keep_everything();
+                index.keep_what_is_quick();
             }
             *self.index.write() = index;
         }

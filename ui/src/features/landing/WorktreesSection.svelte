@@ -5,7 +5,6 @@
   import { TypedSetting } from '../../app/typed-setting.svelte';
   import { commands } from '../../bindings';
   import { Button, Row, Section } from '../../components';
-  import { fileSize } from '../../lib/text';
 
   const worktrees = new Live(commands.worktreesGet);
   const typed = new TypedSetting(() => worktrees.value?.chosen ?? '', save);
@@ -21,11 +20,10 @@
   description="With branches on, each ticket works in a checkout of its own."
 >
   <Loaded from={worktrees} compact>
-    {#snippet children({ chosen, folder, bytes })}
-      {const size = $derived(fileSize(bytes ?? 0))}
+    {#snippet children({ chosen, folder })}
       <Row
         label="Worktrees folder"
-        hint="They take up {size}. A change holds for new ones. Choose a folder that no sync service copies, or leave it empty for the usual one."
+        hint="A change holds for new worktrees. Choose a folder that no sync service copies, or leave it empty for the usual one."
         error={typed.error}
         stacked
       >

@@ -29,7 +29,7 @@ import { toast } from '../../components';
 import { copyProjectLink, openFolder, togglePin } from '../projects/actions';
 import { projectSections } from '../projects/sections';
 import { backup } from '../settings/backup.svelte';
-import { settingsSections, THEMES } from '../settings/sections';
+import { DISK_SPACE, settingsSections, THEMES } from '../settings/sections';
 import { EXPORT_FORMATS, exportBoard, openImport } from '../transfer/transfer.svelte';
 import { commandsOf, type Command } from './matching';
 import { KEYS } from './shortcuts';
@@ -133,6 +133,16 @@ function settings(shared: Shared): Command[] {
       keys: value === 'general' ? KEYS.settings : undefined,
       run: go({ page: 'settings', section: value }),
     })),
+    ...(rights.is_owner
+      ? [
+          {
+            label: 'Settings: Disk space',
+            also: 'storage size',
+            icon: Settings,
+            run: go({ page: 'settings', section: DISK_SPACE }),
+          },
+        ]
+      : []),
     ...(rights.may_run_commands
       ? [{ label: 'Back up the data folder…', also: 'backup', icon: ArchiveIcon, run: backup.save }]
       : []),

@@ -1,9 +1,11 @@
 <script lang="ts">
   import Archive from '@lucide/svelte/icons/archive';
   import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import HardDrive from '@lucide/svelte/icons/hard-drive';
   import OpenDataFolder from '../../app/OpenDataFolder.svelte';
   import { Optimistic } from '../../app/optimistic.svelte';
   import { rights } from '../../app/rights.svelte';
+  import { router } from '../../app/router.svelte';
   import { useShared } from '../../app/shared.svelte';
   import { backend } from '../../backend';
   import type { Overview } from '../../bindings';
@@ -14,7 +16,7 @@
   import EditorSection from './EditorSection.svelte';
   import PauseAutomation from './PauseAutomation.svelte';
   import AutomationLimit from './AutomationLimit.svelte';
-  import { THEMES } from './sections';
+  import { DISK_SPACE, THEMES } from './sections';
 
   let { overview }: { overview: Overview } = $props();
   const shared = useShared();
@@ -61,6 +63,12 @@
     {#if rights.may_run_commands}
       <Button icon={Archive} busy={backup.busy} onclick={backup.save}>Back up…</Button>
     {/if}
+  </div>
+  <div class="folder">
+    <p class="ui-hint">See what takes the space here, in worktrees and in your repositories.</p>
+    <Button icon={HardDrive} onclick={() => router.go({ page: 'settings', section: DISK_SPACE })}>
+      Disk space
+    </Button>
   </div>
 </Section>
 

@@ -14,6 +14,9 @@ const SECTIONS = [
   { value: 'import', label: 'Import' },
 ] as const;
 
+/** The owner's page below General. It has no tab. */
+export const DISK_SPACE = 'space';
+
 /** Those that the viewer may use. Another person has only their own device. */
 export function settingsSections(): (typeof SECTIONS)[number][] {
   if (!rights.is_owner) return SECTIONS.filter(({ value }) => value === 'devices');

@@ -62,6 +62,7 @@ mod push;
 mod review;
 mod runners;
 mod setup;
+mod space;
 mod tickets;
 mod transfer;
 mod widgets;
@@ -80,6 +81,7 @@ pub(crate) const BY_SUBJECT: &[&[crate::Command]] = &[
     review::COMMANDS,
     runners::COMMANDS,
     setup::COMMANDS,
+    space::COMMANDS,
     tickets::COMMANDS,
     transfer::COMMANDS,
     widgets::COMMANDS,

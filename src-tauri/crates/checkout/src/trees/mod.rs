@@ -4,6 +4,7 @@
 mod changes;
 mod checkpoint;
 mod disk;
+mod footprint;
 mod lookup;
 mod nested;
 mod recording;
@@ -21,6 +22,7 @@ use walkdir::WalkDir;
 pub use self::changes::{Change, Entry};
 use self::disk::LocalDisk;
 pub use self::disk::{Disk, Mark, Obstacles, Replacements, Series};
+pub use self::footprint::Footprint;
 pub use self::lookup::InTree;
 pub use self::nested::{is_in_repository, repositories_below};
 pub use self::recording::{LARGEST_RECORDED, Recorded};

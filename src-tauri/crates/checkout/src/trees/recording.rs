@@ -18,7 +18,7 @@ use crate::status::{ScratchIndex, Status};
 pub const LARGEST_RECORDED: u64 = 10 << 20;
 const MOST_CHANGED_FILES: usize = 20_000;
 /// They point at trees, which `git log --all` does not show.
-const REFS: &str = "refs/sconce/checkpoints";
+pub(super) const REFS: &str = "refs/sconce/checkpoints";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Recorded {

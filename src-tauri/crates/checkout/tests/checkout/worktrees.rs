@@ -1,7 +1,7 @@
 use std::fs;
 use std::time::SystemTime;
 
-use sconce_checkout::{Leftovers, Repository, folder_size};
+use sconce_checkout::{Leftovers, Repository};
 
 use crate::rig::*;
 
@@ -20,7 +20,7 @@ fn ten_worktrees_are_made_at_once() {
     });
     assert_eq!(rig.repository.branches().unwrap().len(), 11);
     assert_eq!(rig.user("cat .git/config"), config);
-    assert_eq!(folder_size(rig.path("T-1").join("a.txt")), 2);
+    assert!(rig.path("T-1").join("a.txt").is_file());
 }
 
 #[test]

@@ -38,10 +38,14 @@ pub(crate) fn checkout(core: &Core, folder: &Path) -> Result<Option<Checkout>> {
     Ok(Checkout::open(&git(core)?, folder)?.filter(|checkout| !(is_managed && holds_data(checkout))))
 }
 
+/// Stands for its repository in the name of a file.
+pub(crate) fn name_of(checkout: &Checkout) -> String {
+    hex::encode(&Sha256::digest(checkout.common_dir.as_os_str().as_encoded_bytes())[..8])
+}
+
 /// The same checkout, for looking at it without writing to its repository.
 pub(crate) fn read_only(core: &Core, checkout: &Checkout) -> Result<Checkout> {
-    let name = hex::encode(&Sha256::digest(checkout.common_dir.as_os_str().as_encoded_bytes())[..8]);
-    checkout.with_private_objects(&core.store.git_objects_folder().join(name))
+    checkout.with_private_objects(&core.store.git_objects_folder().join(name_of(checkout)))
 }
 
 /// Settings that are being turned on, with their base filled in. It refuses a folder in which they cannot work.

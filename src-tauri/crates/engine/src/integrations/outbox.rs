@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use chrono::TimeDelta;
 use sconce_model::Result;
 use sconce_model::actor::Actor;
 use sconce_model::delivery::{Attempt, Delivery};
@@ -23,6 +24,10 @@ use crate::runtime::Runtime;
 
 /// Of each webhook's deliveries that have ended.
 const KEPT_IN_LOG: usize = 50;
+/// Where nothing sends, as when only commands are run, no failure ever ends a delivery. So of a webhook's
+/// deliveries only this many of the newest wait longer than [`DAYS_TO_WAIT`].
+pub(crate) const MOST_WAITING_LONG: usize = 1000;
+pub(crate) const DAYS_TO_WAIT: i64 = 30;
 
 subject!(Outbox, runtime: Runtime);
 
@@ -59,6 +64,7 @@ pub(crate) fn follow_change(tx: &mut Tx, change: &ChangeSet) -> Result<()> {
         }
     }
     let mut numbers = next_number(&index)..;
+    let mut receivers = HashSet::new();
     for (key, ticket, event, note) in events {
         let mut envelope = Envelope::new(&index, &change.actor, &key.project, event, tx.now());
         envelope.ticket = Some(TicketRecord::of(key, &ticket));
@@ -66,6 +72,45 @@ pub(crate) fn follow_change(tx: &mut Tx, change: &ChangeSet) -> Result<()> {
         for webhook in webhooks.iter().filter(|webhook| webhook.wants(envelope.event.name)) {
             let delivery = Delivery { note: note.clone(), ..delivery(key, webhook, &envelope, tx.now()) };
             put_new(tx, &mut numbers, &delivery)?;
+            receivers.extend(receiver_of(&delivery));
+        }
+    }
+    receivers.iter().try_for_each(|to| give_up_on_stale(tx, to))
+}
+
+fn give_up_on_stale(tx: &mut Tx, to: &Receiver) -> Result<()> {
+    let (index, now) = (tx.index(), tx.now());
+    let is_old = |delivery: &Delivery| now - delivery.queued_at > TimeDelta::days(DAYS_TO_WAIT);
+    let waiting = || sent_to(&index, to).filter(|(_, delivery)| delivery.next_at.is_some());
+    if !waiting().next().is_some_and(|(_, oldest)| is_old(oldest)) {
+        return Ok(());
+    }
+    let Some((last_stale, _)) = waiting().nth_back(MOST_WAITING_LONG) else { return Ok(()) };
+    let error =
+        format!("It had waited for {DAYS_TO_WAIT} days, and {MOST_WAITING_LONG} newer ones had come.");
+    let attempt = Attempt { at: now, error: Some(error), ..Attempt::default() };
+    give_up(tx, to, &attempt, |number, delivery| number <= last_stale && is_old(delivery))
+}
+
+/// Ends those that are hopeless, and cuts the log to its length. `attempt` says why, for one that was never tried.
+fn give_up(
+    tx: &mut Tx,
+    to: &Receiver,
+    attempt: &Attempt,
+    is_hopeless: impl Fn(u64, &Delivery) -> bool,
+) -> Result<()> {
+    let index = tx.index();
+    let is_over =
+        |(number, delivery): &(u64, &Delivery)| delivery.next_at.is_none() || is_hopeless(*number, delivery);
+    for (place, (number, delivery)) in sent_to(&index, to).rev().filter(is_over).enumerate() {
+        if place >= KEPT_IN_LOG {
+            discard(tx, number)?;
+        } else if delivery.next_at.is_some()
+            && let Ok(Some(mut delivery)) = tx.find::<Delivery>(&number)
+        {
+            delivery.next_at = None;
+            delivery.last.get_or_insert_with(|| attempt.clone());
+            tx.put(&number, &delivery)?;
         }
     }
     Ok(())
@@ -204,7 +249,7 @@ impl Outbox<'_> {
         failures: u32,
     ) -> Result<()> {
         self.runtime.write_for(&Actor::System, Cause::Bookkeeping, |tx| {
-            let (index, now) = (tx.index(), tx.now());
+            let now = tx.now();
             let sent = tx.find::<Delivery>(&number)?.filter(|delivery| delivery.event_id == event_id);
             let Some(mut delivery) = sent else { return Ok(()) };
             delivery.record(attempt.clone());
@@ -212,21 +257,7 @@ impl Outbox<'_> {
             if delivery.next_at.is_none() {
                 return trim_log(tx, to);
             }
-            let is_over =
-                |delivery: &Delivery| delivery.next_at.is_none() || delivery.is_hopeless(failures, now);
-            let over = sent_to(&index, to).rev().filter(|(_, delivery)| is_over(delivery));
-            for (place, (number, delivery)) in over.enumerate() {
-                if place >= KEPT_IN_LOG {
-                    discard(tx, number)?;
-                } else if delivery.next_at.is_some() {
-                    tx.update(&number, |delivery: &mut Delivery| {
-                        delivery.next_at = None;
-                        delivery.last.get_or_insert_with(|| attempt.clone());
-                        Ok(())
-                    })?;
-                }
-            }
-            Ok(())
+            give_up(tx, to, &attempt, |_, delivery| delivery.is_hopeless(failures, now))
         })
     }
 }

@@ -48,7 +48,7 @@ impl TicketWork<'_> {
         let repository = repository::open(landing, &folder)?;
         let project = landing.store.index().project(id)?.clone();
         let parent = worktrees::folder_of_project(landing, &repository, id, &project.name)?;
-        let path = parent.join("~trial");
+        let path = parent.join(worktrees::TRIAL);
         let place = Place {
             base: branches.base.clone(),
             worktree: path.display().to_string(),
@@ -93,22 +93,11 @@ impl TicketWork<'_> {
         Ok(())
     }
 
-    /// It reads the size of every file in them.
     pub fn worktrees(&self, actor: &Actor) -> Result<WorktreesView> {
         access::owner(&self.landing.store.index(), actor)?;
         let folder = AppSettings::new(self.landing).worktrees_folder();
-        let (chosen, mut folders) = {
-            let index = self.landing.store.index();
-            let places = index.open_work().filter_map(|(_, _, work)| work.place.as_ref());
-            (
-                index.settings.worktrees_folder.clone(),
-                Vec::from_iter(places.map(|place| PathBuf::from(&place.worktree))),
-            )
-        };
-        let real = dunce::canonicalize(&folder).unwrap_or(folder.clone());
-        folders.retain(|earlier| !earlier.starts_with(&real));
-        let bytes: u64 = folders.iter().chain([&real]).map(sconce_checkout::folder_size).sum();
-        Ok(WorktreesView { chosen, folder: self.landing.shown_path(&folder), bytes: bytes as f64 })
+        let chosen = self.landing.store.index().settings.worktrees_folder.clone();
+        Ok(WorktreesView { chosen, folder: self.landing.shown_path(&folder) })
     }
 }
 

@@ -41,7 +41,6 @@ pub struct WorktreesView {
     /// As it was set. Empty means the usual one.
     pub chosen: String,
     pub folder: String,
-    pub bytes: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]

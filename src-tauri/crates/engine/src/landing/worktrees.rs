@@ -69,6 +69,15 @@ fn is_unwanted(job: &Job) -> bool {
         && !job.landing.has_agent_at_work(job.key)
 }
 
+/// The worktree in which a project's scripts are tried.
+pub(crate) const TRIAL: &str = "~trial";
+
+/// Whether it is named as [`folder_of_project`] names them.
+pub(crate) fn is_folder_of_a_project(folder: &Path) -> bool {
+    let mark = folder.file_name().and_then(|name| name.to_str()?.rsplit('-').next());
+    mark.is_some_and(|mark| hex::decode(mark).is_ok_and(|bytes| bytes.len() == 4))
+}
+
 /// The folder for one project's worktrees. The name is short, since Windows allows 260 characters in a path.
 pub(super) fn folder_of_project(
     core: &Core,

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use chrono::TimeDelta;
 use parking_lot::Mutex;
@@ -13,6 +12,7 @@ use sconce_model::actor::Actor;
 use sconce_model::ids::SessionId;
 use sconce_model::rewind::Checkpoint;
 use sconce_model::session::Session;
+use sconce_model::spending::Day;
 use sha2::{Digest, Sha256};
 
 use super::Runtime;
@@ -85,7 +85,13 @@ pub(crate) fn owner_name(chat: &SessionId) -> String {
 }
 
 pub(crate) fn keep(core: &Core, checkout: &Checkout, owner: &str, tree: &str) -> Result<()> {
-    checkout.keep(owner, &core.clock().today().to_string(), tree)
+    let today = core.clock().today();
+    log_failure(core.store.note_checkpoint_place(
+        today,
+        &repository::name_of(checkout),
+        &checkout.common_dir,
+    ));
+    checkout.keep(owner, &today.to_string(), tree)
 }
 
 /// Lives for as long as a piece of work does.
@@ -201,6 +207,8 @@ impl Recorder {
         checkpoint.beside.extend(meanwhile.beside);
         checkpoint.incoming.extend(meanwhile.edits);
         self.recording = Some(Recording { latest: after.files, ..recording });
+        // A command that runs one turn has no daily round.
+        log_failure(forget_expired_days(&self.runtime));
         Ok(Some(checkpoint))
     }
 }
@@ -228,32 +236,48 @@ fn forget(core: &Core, folder: &Path, is_over: impl Fn(&str, &str) -> bool) {
     }
 }
 
-pub(crate) fn forget_old(core: &Core) {
-    let age = TimeDelta::days(DAYS_KEPT);
-    let places: BTreeSet<_> = core
-        .store
-        .index()
-        .projects
-        .iter()
-        .map(|(id, project)| folders::of_project(core, id, project))
-        .collect();
-    let oldest = (core.clock().today() - age).to_string();
-    places.iter().for_each(|folder| forget(core, folder, |_, day| day < oldest.as_str()));
-    prune_objects(&core.store.git_objects_folder(), (core.clock().now() - age).into());
+fn at_git_folders(core: &Core, folders: BTreeSet<PathBuf>) -> Vec<Checkout> {
+    let open = |folder: &PathBuf| Checkout::of_git_folder(&repository::git(core).ok()?, folder);
+    folders.iter().filter_map(open).collect()
 }
 
-pub(crate) async fn forget_old_daily(core: Core) {
-    // The start has more urgent work.
-    let mut pause = Duration::from_secs(60);
-    loop {
-        tokio::time::sleep(std::mem::replace(&mut pause, Duration::from_secs(24 * 60 * 60))).await;
-        let working = core.clone();
-        log_failure(
-            core.off_thread(move || {
-                forget_old(&working);
-                Ok(())
-            })
-            .await,
-        );
-    }
+/// Every repository that may hold refs of Sconce's, once.
+pub(crate) fn repositories(core: &Core) -> Vec<Checkout> {
+    let of_projects: BTreeSet<_> = {
+        let index = core.store.index();
+        index.projects.iter().map(|(id, project)| folders::of_project(core, id, project)).collect()
+    };
+    let mut all: Vec<_> =
+        of_projects.iter().filter_map(|folder| repository::checkout(core, folder).ok()?).collect();
+    let noted = core.store.checkpoint_days().and_then(|days| core.store.checkpoint_places(&days));
+    all.extend(at_git_folders(core, noted.unwrap_or_default()));
+    let mut seen = BTreeSet::new();
+    all.retain(|checkout| seen.insert(checkout.common_dir.clone()));
+    all
+}
+
+fn oldest_day_kept(core: &Core) -> Day {
+    core.clock().today() - TimeDelta::days(DAYS_KEPT)
+}
+
+fn forget_before(oldest: Day, repositories: &[Checkout]) {
+    let oldest = oldest.to_string();
+    repositories.iter().for_each(|checkout| log_failure(checkout.forget(|_, day| day < oldest.as_str())));
+}
+
+/// It runs git only where a day's checkpoints have expired since the last time.
+fn forget_expired_days(core: &Core) -> Result<()> {
+    let oldest = oldest_day_kept(core);
+    let mut days = core.store.checkpoint_days()?;
+    days.retain(|day| *day < oldest);
+    forget_before(oldest, &at_git_folders(core, core.store.checkpoint_places(&days)?));
+    days.into_iter().try_for_each(|day| core.store.forget_checkpoint_day(day))
+}
+
+/// The list of days is a cache, so projects' repositories are looked at in any case.
+pub(crate) fn forget_old(core: &Core) {
+    log_failure(forget_expired_days(core));
+    forget_before(oldest_day_kept(core), &repositories(core));
+    let oldest = core.clock().now() - TimeDelta::days(DAYS_KEPT);
+    prune_objects(&core.store.git_objects_folder(), oldest.into());
 }

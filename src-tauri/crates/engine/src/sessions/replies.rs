@@ -39,6 +39,14 @@ pub(crate) fn count_with_one_audience(index: &Index, session: &Session, messages
     together.map_or(0, <[Message]>::len)
 }
 
+/// A channel may be down for months. An agent's reply that is dropped here is still in its chat.
+fn enqueue(outgoing: &mut Vec<Outgoing>, message: Outgoing) {
+    const MOST_WAITING: usize = 1000;
+    outgoing.push(message);
+    let surplus = outgoing.len().saturating_sub(MOST_WAITING);
+    outgoing.extract_if(.., |reply| !reply.is_growing).take(surplus).for_each(drop);
+}
+
 /// Sconce's own words.
 pub(crate) fn say(
     tx: &mut Tx,
@@ -55,7 +63,7 @@ pub(crate) fn say(
         text: words.to_owned(),
         ..Outgoing::default()
     };
-    edit_state(tx, id, |state| state.outgoing.push(message))
+    edit_state(tx, id, |state| enqueue(&mut state.outgoing, message))
 }
 
 /// Decides who hears the turn, and keeps its reply's place in the line.
@@ -85,7 +93,7 @@ pub(crate) fn begin(tx: &mut Tx, chat: &SessionId, turn: &str, messages: &[Messa
         is_growing: true,
         ..Outgoing::default()
     };
-    edit_state(tx, &link.channel, |state| state.outgoing.push(reply))
+    edit_state(tx, &link.channel, |state| enqueue(&mut state.outgoing, reply))
 }
 
 fn fill(outgoing: &mut Vec<Outgoing>, is_it: impl Fn(&Outgoing) -> bool, text: &str) {
@@ -171,4 +179,22 @@ pub(crate) fn edit_state<T: Default>(
         return Ok(T::default());
     }
     tx.upsert(id, |state: &mut ChannelState| Ok(edit(state)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_queue_drops_its_oldest_finished_reply() {
+        let mut outgoing = Vec::new();
+        for number in 0..1002 {
+            enqueue(
+                &mut outgoing,
+                Outgoing { id: number.to_string(), is_growing: number == 0, ..Outgoing::default() },
+            );
+        }
+        assert_eq!(outgoing.len(), 1000);
+        assert_eq!([&outgoing[0].id, &outgoing[1].id, &outgoing[999].id], ["0", "3", "1001"]);
+    }
 }

@@ -69,6 +69,7 @@ pub use crate::sessions::types::*;
 pub use crate::settings::runners::RunnerForm;
 pub use crate::settings::types::*;
 pub use crate::settings::web::types::*;
+pub use crate::space::types::*;
 pub use crate::transfer::types::*;
 pub use crate::widgets::types::*;
 

@@ -19,6 +19,7 @@ mod remote;
 mod runners;
 mod search;
 mod sessions;
+mod space;
 mod synced;
 mod terminal_conversations;
 mod tickets;
@@ -97,6 +98,8 @@ pub enum Command {
     Export(transfer::Export),
     /// Save the data folder, less its cache and secrets, as one .tar.gz
     Backup { file: PathBuf },
+    /// Show what takes disk space, and the bound of each kind
+    Space,
     /// Compare a sync service's copies with their originals, and choose
     #[command(subcommand)]
     Copy(synced::CopyCommand),
@@ -154,6 +157,7 @@ fn run_as(caller: &Caller, command: Command) -> Result<Output> {
             let (report, summary) = engine.backups().save(&caller.actor, &caller.path(file))?;
             Output::of(report, summary)
         }
+        Command::Space => space::run(caller),
         Command::Approve(command) => command.run(caller),
         Command::Token(command) => command.run(caller),
         Command::Device(command) => command.run(caller),

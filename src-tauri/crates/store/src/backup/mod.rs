@@ -34,7 +34,7 @@ const LEFT_OUT: [&str; 9] = [
     "tokens.json",
     "devices.json",
 ];
-const SET_ASIDE: &str = "before-restore-";
+pub(crate) const SET_ASIDE: &str = "before-restore-";
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct BackupReport {

@@ -13,6 +13,16 @@ pub fn replace(staged: &Path, path: &Path) -> io::Result<()> {
     fs::rename(staged, path)
 }
 
+/// A small file takes a whole block.
+pub fn bytes_on_disk(file: &Metadata) -> u64 {
+    file.blocks() * 512
+}
+
+/// What a file that has several names is known by.
+pub fn hard_link_id(file: &Metadata) -> Option<(u64, u64)> {
+    (file.is_file() && file.nlink() > 1).then(|| (file.dev(), file.ino()))
+}
+
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     sync_file(folder)
 }

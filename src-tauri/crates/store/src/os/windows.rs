@@ -74,6 +74,16 @@ pub fn folder_identity(folder: &Path) -> Vec<u128> {
         .unwrap_or_default()
 }
 
+/// Its length, since the space that it takes is told only of an open file.
+pub fn bytes_on_disk(file: &Metadata) -> u64 {
+    file.len()
+}
+
+/// That, too, is told only of an open file.
+pub fn hard_link_id(_: &Metadata) -> Option<(u64, u64)> {
+    None
+}
+
 #[cfg(test)]
 mod tests {
     use std::os::windows::fs::OpenOptionsExt;

@@ -1,12 +1,13 @@
 //! The first call to a worker. It takes its ticket's lock, so that a machine has one worker for a ticket.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use same_file::Handle;
 use sconce_model::text::{clip, one_line};
 use sconce_model::{Error, ErrorCode, Result};
 use sconce_process::os;
@@ -17,6 +18,8 @@ use super::TIME_TO_KILL;
 use crate::{Call, Machine};
 
 const POLL: Duration = Duration::from_millis(50);
+/// Far longer than a lease, after which nothing asks who had a lock.
+const LOCK_FILES_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]
 pub struct Begin {
@@ -103,9 +106,14 @@ impl Call for Begin {
         let Some(ticket) = &self.ticket else { return Ok(Begun { facts, replaced_is_gone: false }) };
 
         let path = folder.join("locks").join(hex::encode(&Sha256::digest(ticket)[..16]));
-        let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
-        let mut file = opened.map_err(unusable)?;
-        let is_locked = lock(&file, self.patience)?;
+        let take_lock = || -> Result<_> {
+            let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+            let file = opened.map_err(unusable)?;
+            lock(&file, self.patience).map(|is_locked| (file, is_locked))
+        };
+        // Another worker may have removed the file as unused, just before it was locked. A new one is safe from that.
+        let taken = Some(take_lock()?).filter(|(file, _)| is_at(file, &path));
+        let (mut file, is_locked) = taken.map_or_else(take_lock, Ok)?;
         let last = serde_json::from_reader(io::BufReader::new(&file)).ok();
         let replaced_is_gone =
             match last.filter(|last: &Occupant| Some(&last.worker) == self.replaces.as_ref()) {
@@ -120,7 +128,28 @@ impl Call for Begin {
         let occupant = Occupant { worker: self.worker, host, has_left: false };
         write(&mut file, &occupant).map_err(unusable)?;
         *machine.state::<Seat>().0.lock() = Some((file, occupant));
+        remove_unused_locks(&folder.join("locks"));
         Ok(Begun { facts, replaced_is_gone })
+    }
+}
+
+fn is_at(file: &File, path: &Path) -> bool {
+    let opened = file.try_clone().and_then(Handle::from_file);
+    matches!((opened, Handle::from_path(path)), (Ok(opened), Ok(there)) if opened == there)
+}
+
+fn remove_unused_locks(locks: &Path) {
+    let is_old = |path: &Path| {
+        let written = fs::metadata(path).and_then(|file| file.modified());
+        written.is_ok_and(|written| written.elapsed().is_ok_and(|age| age > LOCK_FILES_KEPT))
+    };
+    let paths = fs::read_dir(locks).into_iter().flatten().flatten().map(|entry| entry.path());
+    for path in paths.filter(|path| is_old(path)) {
+        let Ok(file) = File::options().read(true).write(true).open(&path) else { continue };
+        if lock(&file, Duration::ZERO).is_ok() && is_at(&file, &path) && is_old(&path) {
+            fs::remove_file(&path).ok();
+        }
+        file.unlock().ok();
     }
 }
 
@@ -129,7 +158,7 @@ fn prepare(folder: &Path) -> io::Result<()> {
     if !folder.is_dir() {
         os::create_private_folder(folder)?;
     }
-    std::fs::create_dir_all(folder.join("locks"))?;
+    fs::create_dir_all(folder.join("locks"))?;
     tempfile::tempfile_in(folder)?.write_all(&vec![1; 64 * 1024])
 }
 

@@ -102,3 +102,21 @@ async fn a_free_lock_proves_nothing_of_a_worker_that_was_on_another_node() {
     let (_, second) = linked(&folder).await;
     assert!(!second.begin(begin("2", Some("1"), LONG)).await.unwrap().replaced_is_gone);
 }
+
+#[tokio::test]
+async fn a_lock_file_goes_after_a_week_unless_a_worker_holds_it() {
+    let folder = TempDir::new().unwrap();
+    let locks = folder.path().join("worker/locks");
+    let (_, holding) = linked(&folder).await;
+    holding.begin(begin("1", None, LONG)).await.unwrap();
+    let held = std::fs::read_dir(&locks).unwrap().next().unwrap().unwrap().path();
+    let (old, recent) = (locks.join("old"), locks.join("recent"));
+    for (path, days) in [(&held, 8), (&old, 8), (&recent, 6)] {
+        let file = std::fs::File::options().write(true).create(true).truncate(false).open(path).unwrap();
+        file.set_modified(std::time::SystemTime::now() - Duration::from_secs(days * 86_400)).unwrap();
+    }
+
+    let (_, other) = linked(&folder).await;
+    other.begin(Begin { ticket: Some("p/T-2".into()), ..begin("2", None, LONG) }).await.unwrap();
+    assert_eq!([held.exists(), old.exists(), recent.exists()], [true, false, true]);
+}
