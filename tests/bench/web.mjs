@@ -40,7 +40,7 @@ async function watchPhone(web, write) {
   return seen;
 }
 
-async function pairedCookie(web) {
+export async function pairedCookie(web) {
   const secret = new URL(await web.pairingLink()).hash.slice(1);
   const answer = await fetch(`${web.origin}/pair`, {
     method: 'POST',

@@ -1,4 +1,4 @@
-use sconce_engine::views::NewTicket;
+use sconce_engine::views::{NewTicket, NoteList, Slice};
 use sconce_model::ErrorCode;
 use sconce_model::actor::Actor;
 use sconce_model::note::{NoteCounts, NotePatch};
@@ -29,6 +29,32 @@ fn to_an_agent_a_hidden_note_is_not_there() {
 }
 
 #[test]
+fn a_page_of_notes_is_in_order_of_age_and_can_include_older_ones() {
+    let rig = Rig::new();
+    let key = rig.ticket(&rig.project("shop"), "Fix");
+    let (agent, scope) = (&rig.agent(&rig.chat_on(&key, "Go")), &of_ticket(&key));
+    let add = |place: u32| {
+        rig.advance(chrono::TimeDelta::seconds(1));
+        let values = patch(json!({"body": place.to_string(), "hidden": place == 1}));
+        rig.notes().add(&rig.me, scope, &values).unwrap().id
+    };
+    let ids = Vec::from_iter((0..30).map(add));
+    let shown =
+        |list: NoteList| (Vec::from_iter(list.notes.into_iter().map(|note| note.body)).join(" "), list.total);
+
+    let page = |actor, offset, limit| shown(rig.notes().list(actor, scope, Slice { offset, limit }).unwrap());
+    assert_eq!(page(&rig.me, 0, 3), ("0 1 2".into(), 30));
+    assert_eq!(page(agent, 10, 3), ("11 12 13".into(), 29));
+    assert_eq!(page(&rig.me, 28, u32::MAX), ("28 29".into(), 30));
+    assert_eq!([page(&rig.me, 99, 3), page(&rig.me, 5, 0)], [(String::new(), 30), (String::new(), 30)]);
+
+    let also = [ids[29].clone(), ids[7].clone(), ids[1].clone(), "gone".parse().unwrap()];
+    let latest = |actor, limit| shown(rig.notes().latest(actor, scope, limit, &also).unwrap());
+    assert_eq!(latest(&rig.me, 2), ("1 7 28 29".into(), 30));
+    assert_eq!(latest(agent, 0), ("7 29".into(), 29));
+}
+
+#[test]
 fn a_checkbox_needs_a_checkable_note_and_an_edit_a_fresh_base() {
     let rig = Rig::new();
     let scope = &of_chat(&rig.chat(&rig.project("shop"), "Go"));
@@ -48,7 +74,7 @@ fn authors_are_named_when_read() {
     rig.note(&rig.agent(&chat), &of_chat(&chat), "by the agent");
     rig.note(&Actor::Agent { person: None, session: chat.clone() }, &of_chat(&chat), "by nobody");
     rig.people().name(&rig.me, &rig.overview().me.id, "New Name").unwrap();
-    let notes = rig.notes().list(&rig.me, &of_chat(&chat)).unwrap().notes;
+    let notes = rig.notes().list(&rig.me, &of_chat(&chat), Slice::ALL).unwrap().notes;
     assert_eq!(notes.iter().map(|note| &*note.author).collect::<Vec<_>>(), ["New Name", "unknown user"]);
 }
 

@@ -19,7 +19,7 @@ fn others_see_only_what_they_own_or_nobody_owns() {
     let ticket = rig.ticket(&personal, "Private");
     let chat = rig.chat_on(&ticket, "Private too");
     refused(rig.views().ticket(&guest, &ticket), "someone else");
-    refused(rig.notes().list(&guest, &of_chat(&chat)), "someone else");
+    refused(rig.notes().list(&guest, &of_chat(&chat), Slice::ALL), "someone else");
     refused(rig.transcripts().page(&guest, &chat, 10, None), "someone else");
     refused(rig.tickets().locate(&guest, None, Some(&ticket.id)), "no ticket");
 

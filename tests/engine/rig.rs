@@ -395,7 +395,7 @@ impl Rig {
     }
 
     pub fn bodies(&self, actor: &Actor, scope: &NoteScope) -> Vec<String> {
-        self.notes().list(actor, scope).unwrap().notes.into_iter().map(|note| note.body).collect()
+        self.notes().list(actor, scope, Slice::ALL).unwrap().notes.into_iter().map(|note| note.body).collect()
     }
 }
 

@@ -103,7 +103,8 @@ fn a_message_is_found_at_its_turn() {
     assert_eq!((&id, turn.near, &turn.key), (&chat, 2, &rig.turns(&chat)[2].key));
 
     rig.edit(&chat, ChatEdit::Title("Walrus talk".into()));
-    assert_eq!(found(&rig, "walrus"), ["[Walrus] talk | The [walrus] is back", "[Walrus] talk"]);
+    // The title is now the newest text.
+    assert_eq!(found(&rig, "walrus"), ["[Walrus] talk", "[Walrus] talk | The [walrus] is back"]);
     rig.deletion().chat(&rig.me, &chat).unwrap();
     assert_eq!(found(&rig, "walrus"), NOTHING);
 }

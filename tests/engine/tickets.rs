@@ -171,6 +171,20 @@ fn history_says_who_changed_what_and_outlives_a_restart() {
 }
 
 #[test]
+fn a_long_history_is_counted_only_near_its_start() {
+    let rig = Rig::new();
+    let key = rig.ticket(&rig.project("shop"), "0");
+    (1..70).for_each(|title| drop(rig.update(&key, json!({"title": title.to_string()})).unwrap()));
+    let page = |offset| {
+        let page = rig.history().of(&rig.me, &key, Slice { offset, limit: 15 }).unwrap();
+        (page.items[0].what.clone(), page.items.len(), page.total)
+    };
+    assert_eq!(page(0), ("renamed it from “68” to “69”".into(), 15, None));
+    assert_eq!(page(15), ("renamed it from “53” to “54”".into(), 15, Some(70)));
+    assert_eq!(page(69), ("created it".into(), 1, Some(70)));
+}
+
+#[test]
 fn deleting_a_ticket_keeps_or_takes_its_chats() {
     let rig = Rig::new();
     let shop = rig.project("shop");
@@ -184,7 +198,7 @@ fn deleting_a_ticket_keeps_or_takes_its_chats() {
 
         rig.deletion().ticket(&rig.me, &key, with_chats).unwrap();
         assert!(!rig.data(format!("agents/projects/{shop}/tickets/{}", key.id)).exists());
-        let kept = rig.notes().list(&rig.me, &of_chat(&chat)).ok().map(|list| list.notes.len());
+        let kept = rig.notes().list(&rig.me, &of_chat(&chat), Slice::ALL).ok().map(|list| list.notes.len());
         assert_eq!(kept, (!with_chats).then_some(1));
     }
 }

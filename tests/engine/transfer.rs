@@ -109,12 +109,12 @@ fn importing_again_updates_and_keeps_what_was_added_here() {
     import(&rig, &shop, &issue("Old", "First")).unwrap();
     let (ticket, scope) = (key(&shop, "GH-1"), of_ticket(&key(&shop, "GH-1")));
     rig.update(&ticket, json!({"status": "waiting", "body": "Ours"})).unwrap();
-    let comment = rig.notes().list(&rig.me, &scope).unwrap().notes.remove(0).id;
+    let comment = rig.notes().list(&rig.me, &scope, Slice::ALL).unwrap().notes.remove(0).id;
     rig.notes()
         .update(&rig.me, &scope, &comment, &NotePatch { hidden: Some(true), ..Default::default() }, None)
         .unwrap();
     assert_eq!(tally(&import(&rig, &shop, &issue("New", "Edited")).unwrap()), [0, 1, 0, 0, 1]);
-    let (view, notes) = (rig.view(&ticket), rig.notes().list(&rig.me, &scope).unwrap().notes);
+    let (view, notes) = (rig.view(&ticket), rig.notes().list(&rig.me, &scope, Slice::ALL).unwrap().notes);
     assert_eq!([view.title, view.body, view.status], ["New", "Ours", "waiting"]);
     assert_eq!(notes.iter().map(|note| (&*note.body, note.hidden)).collect::<Vec<_>>(), [("Edited", true)]);
 

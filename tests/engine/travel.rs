@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use sconce_engine::views::{ChatEdit, NewTicket};
+use sconce_engine::views::{ChatEdit, NewTicket, Slice};
 use sconce_model::ids::{NoteId, ProjectId, SessionId, TicketKey};
 
 use crate::rig::*;
@@ -113,7 +113,7 @@ impl World {
         assert_eq!(on_disk, ids, "every note is in exactly one place");
         assert!(listings.values().all(|tickets| *tickets == 1), "a chat is on at most one ticket");
         for (note, scope) in expected {
-            let seen = rig.notes().list(&rig.me, &scope).unwrap().notes;
+            let seen = rig.notes().list(&rig.me, &scope, Slice::ALL).unwrap().notes;
             assert!(seen.iter().any(|seen| seen.id == *note), "{note} is not visible from {scope:?}");
         }
     }

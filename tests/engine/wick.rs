@@ -293,6 +293,6 @@ fn of_two_copies_of_a_note_the_newer_stays_and_stays_hidden() {
             note("Newer", 2021, true),
         );
     });
-    let note = rig.notes().list(&rig.me, &of_ticket(&coupon_ticket())).unwrap().notes.remove(0);
+    let note = rig.notes().list(&rig.me, &of_ticket(&coupon_ticket()), Slice::ALL).unwrap().notes.remove(0);
     assert_eq!((&*note.body, note.hidden), ("Newer", true));
 }

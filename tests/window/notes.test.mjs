@@ -18,7 +18,8 @@ async function openTicket(app, ...bodies) {
   const open = () => app.go(`#/project/${project}?ticket=${key.id}`);
   await open();
   await app.role('main').text(key.id).first().visible();
-  return { key, scope, open, notes: async () => (await app.invoke('note_list', { scope })).notes };
+  const notes = async () => (await app.invoke('note_list', { scope, limit: 100, also: [] })).notes;
+  return { key, scope, open, notes };
 }
 
 async function pick(app, text, item) {
@@ -105,6 +106,19 @@ test('a long list shows its latest notes first, and new ones as they come', asyn
   await card(app, 'Finding 1.').visible();
   await app.invoke('note_add', { scope, values: { body: 'Finding 46.' } });
   await card(app, 'Finding 46.').visible();
+});
+
+test('a note that is being edited stays in view however many follow it', async (app) => {
+  const { scope } = await openTicket(app, 'The oldest');
+  await pick(app, 'The oldest', 'Edit');
+  await editor(app).fill('Still here');
+  for (let place = 1; place <= 32; place++)
+    await app.invoke('note_add', { scope, values: { body: `Finding ${place}.` } });
+  await app.role('button', 'Show 2 earlier notes').visible();
+  assert.equal(await editor(app).value(), 'Still here');
+  await app.role('button', 'Save note').click();
+  await app.role('button', 'Show 3 earlier notes').click();
+  await card(app, 'Still here').visible();
 });
 
 test('a loose chat keeps notes of its own, which follow it onto a ticket', async (app) => {

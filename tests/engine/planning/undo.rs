@@ -83,7 +83,7 @@ fn deleted_tickets_come_back_with_their_notes_chats_files_history_and_dependents
     backlog.note(me, &of_chat(&chat), "The chat's");
     let file = backlog.uploads().add(me, "shot.png", b"pixels").unwrap();
     backlog.planning().edit_files(me, &key, std::slice::from_ref(&file), &[]).unwrap();
-    let history = || backlog.history().of(me, &key, Slice::ALL).unwrap().total;
+    let history = || backlog.history().of(me, &key, Slice::ALL).unwrap().items.len();
     let (before, lines) =
         (json!([backlog.get("a").files, backlog.get("b"), backlog.get("waits")]), history());
 

@@ -170,6 +170,24 @@ fn a_chat_with_no_ticket_shows_what_it_committed_and_which_files_it_touched() {
 }
 
 #[test]
+fn a_long_chat_lists_its_latest_turns_and_an_earlier_one_can_still_be_seen_and_rewound() {
+    let shop = Shop::with_branch(json!({}));
+    shop.say("SHELL echo one > first");
+    let TurnChoice { chat, turn, .. } = shop.diff().turns.remove(0);
+    assert!(!shop.diff().has_earlier_turns);
+    let file = shop.data(format!("agents/sessions/{chat}/conversation.jsonl"));
+    let exchange = ["user", "assistant"].map(|role| format!("{}\n", json!({"role": role, "text": "Talk"})));
+    fs::write(&file, fs::read_to_string(&file).unwrap() + &exchange.concat().repeat(110)).unwrap();
+    shop.say("SHELL echo two > second");
+
+    let diff = shop.diff();
+    let labels = Vec::from_iter(diff.turns.iter().map(|turn| &*turn.label));
+    assert_eq!((labels, diff.has_earlier_turns), (vec!["SHELL echo two > second"], true));
+    assert_eq!(shop.rewinds().preview(&shop.me, &chat, &turn).unwrap().deleted, ["first", "second"]);
+    assert_eq!(shop.listed(&DiffScope::Turn { chat, turn }), ["first Added +1 -0"]);
+}
+
+#[test]
 fn a_ticket_shows_its_work_against_the_base_by_turn_and_since_the_last_look() {
     let shop = Shop::with_branch(json!({}));
     shop.say("SHELL echo one > first && git add . && git commit -qm First");

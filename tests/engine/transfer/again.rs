@@ -43,7 +43,7 @@ impl Shop {
     }
 
     fn notes(&self, id: &str) -> Vec<NoteView> {
-        self.rig.notes().list(&self.rig.me, &of_ticket(&key(&self.id, id))).unwrap().notes
+        self.rig.notes().list(&self.rig.me, &of_ticket(&key(&self.id, id)), Slice::ALL).unwrap().notes
     }
 
     fn edit_note(&self, note: &NoteView, patch: NotePatch) {

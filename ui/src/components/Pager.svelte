@@ -8,14 +8,15 @@
     what: string;
     offset: number;
     size: number;
-    total: number;
+    /** `null` where more follow, and have not been counted. */
+    total: number | null;
   }
 
   let { what, offset = $bindable(), size, total }: Props = $props();
-  const end = $derived(Math.min(offset + size, total));
+  const end = $derived(Math.min(offset + size, total ?? Infinity));
 </script>
 
-<span class="ui-hint numeric">{offset + 1}–{end} of {total}</span>
+<span class="ui-hint numeric">{offset + 1}–{end} of {total ?? 'many'}</span>
 <IconButton
   icon={ChevronLeft}
   label="Newer {what}"

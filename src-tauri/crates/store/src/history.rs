@@ -13,7 +13,7 @@ use sconce_model::note::NoteScope;
 use crate::files::{self, Appender};
 use crate::journal::Change;
 use crate::key::{self, Key};
-use crate::lines::Lines;
+use crate::lines::Backwards;
 use crate::record_change::{RecordChange, Versions};
 use crate::{Store, commit, os};
 
@@ -131,11 +131,12 @@ pub(crate) fn events_of(changes: &[RecordChange]) -> TicketEvents {
 }
 
 impl Store {
-    /// Oldest first. After a crash the log is read again, so an entry may be in the file twice.
-    pub fn history(&self, ticket: &TicketKey) -> Result<Vec<HistoryEntry>> {
-        let mut entries: Vec<HistoryEntry> = Lines::read(&path_of(&self.root, ticket))?.readable();
+    /// Newest first, and read only as far as it is gone through.
+    pub fn history(&self, ticket: &TicketKey) -> Result<impl Iterator<Item = Result<HistoryEntry>> + use<>> {
+        // After a crash the log is read again, so an entry may be in the file twice.
         let mut seen = BTreeSet::new();
-        entries.retain(|entry| seen.insert((entry.change, entry.at, entry.by_hand)));
-        Ok(entries)
+        let mut is_new = move |entry: &HistoryEntry| seen.insert((entry.change, entry.at, entry.by_hand));
+        let entries = Backwards::open(&path_of(&self.root, ticket))?.readable();
+        Ok(entries.filter(move |entry| entry.as_ref().map_or(true, &mut is_new)))
     }
 }

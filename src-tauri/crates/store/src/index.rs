@@ -22,7 +22,7 @@ use sconce_model::delivery::Delivery;
 use sconce_model::github::state::SyncState;
 use sconce_model::ids::{ChannelId, NoteId, PresetName, ProjectId, SessionId, TicketId, TicketKey};
 use sconce_model::machine::Machine;
-use sconce_model::note::{Note, NoteCounts, NoteScope};
+use sconce_model::note::{Note, NoteScope};
 use sconce_model::project::Project;
 use sconce_model::session::{Session, SessionAgent};
 use sconce_model::settings::{Secrets, Settings};
@@ -317,9 +317,5 @@ impl Index {
     pub fn find_note(&self, scope: &NoteScope, id: &NoteId) -> Option<&Note> {
         let notes = self.notes_in(scope);
         Some(&notes[notes.binary_search_by_key(&id, |(id, _)| id).ok()?].1)
-    }
-
-    pub fn note_counts(&self, scope: &NoteScope) -> NoteCounts {
-        NoteCounts::of(self.notes(scope).map(|(_, note)| note))
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::files::{self, Appender, At};
-use crate::lines::Lines;
+use crate::lines::{self, Numbered};
 use crate::{Store, encoding, key};
 
 /// From this size a payload gets a file of its own, so that the trace's index stays quick to read.
@@ -88,8 +88,8 @@ impl Addition {
     }
 }
 
-/// The logged turns. Each is decoded only when asked for, so a page of a long chat stays cheap.
-pub struct Conversation(Lines);
+/// The logged turns. Each is read only when asked for, so a page of a long chat stays cheap.
+pub struct Conversation(Numbered);
 
 impl Conversation {
     pub fn count(&self) -> usize {
@@ -102,6 +102,11 @@ impl Conversation {
                 format!("Line {line} of this chat’s conversation.jsonl cannot be read, and is left out.");
             Turn::failure(None, notice, Time::default())
         })
+    }
+
+    /// In the order in which they were logged. Go through it from the end that is nearer to what you look for.
+    pub fn turns(self) -> impl DoubleEndedIterator<Item = Turn> {
+        (0..self.count()).map(move |place| self.turn(place))
     }
 }
 
@@ -135,13 +140,12 @@ fn is_plain(id: &str) -> bool {
 
 impl Store {
     pub fn conversation(&self, session: &SessionId) -> Result<Conversation> {
-        Lines::read(&conversation_path(&self.root, session)).map(Conversation)
+        self.transcript_layouts.open(&conversation_path(&self.root, session)).map(Conversation)
     }
 
-    /// In the order in which they were logged.
+    /// Reads all of them. Prefer [`Conversation::turns`] where some will do.
     pub fn turns(&self, session: &SessionId) -> Result<Vec<Turn>> {
-        let conversation = self.conversation(session)?;
-        Ok((0..conversation.count()).map(|place| conversation.turn(place)).collect())
+        Ok(self.conversation(session)?.turns().collect())
     }
 
     fn trace_folder(&self, session: &SessionId, turn_id: &str) -> PathBuf {
@@ -210,7 +214,7 @@ impl Store {
 
     pub fn subagent_steps(&self, session: &SessionId, turn_id: &str, call: &str) -> Result<Vec<TraceEvent>> {
         let Some(path) = self.subagent_path(session, turn_id, call) else { return Ok(Vec::new()) };
-        Ok(Lines::read(&path)?.readable())
+        lines::readable(&path)
     }
 
     fn inflight_path(&self, session: &SessionId) -> PathBuf {
@@ -237,7 +241,7 @@ impl Store {
         Ok(Some(UnfinishedReply {
             turn_id: meta["turn_id"].as_str().filter(|id| is_plain(id)).map(str::to_owned),
             checkpoint: Deserialize::deserialize(&meta["checkpoint"]).unwrap_or_default(),
-            events: Lines::read(&path)?.readable(),
+            events: lines::readable(&path)?,
         }))
     }
 }

@@ -122,7 +122,7 @@ fn other_writes_go_on_beside_a_long_change_which_is_absent_until_it_is_whole() {
     assert_eq!((size(&store), title(&store, &key("other", 1))), (TICKETS, Some("Meanwhile".into())));
     // The clock stands still, so only its number tells this line from the first.
     write(&store, |tx| retitle(tx, &key("big", LAST), "Later"));
-    assert_eq!(store.history(&key("big", LAST)).unwrap().len(), 2);
+    assert_eq!(store.history(&key("big", LAST)).unwrap().count(), 2);
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn a_long_change_whose_files_will_not_go_into_place_shows_whole_and_is_finished_
         assert_eq!((size(store), store.index().all_notes().count()), (TICKETS, TICKETS));
         assert_eq!(litter(store.root()), Vec::<PathBuf>::new());
         for number in [0, 50, LAST] {
-            assert_eq!(store.history(&key("big", number)).unwrap().len(), 1);
+            assert_eq!(store.history(&key("big", number)).unwrap().count(), 1);
         }
     }
 }
@@ -207,8 +207,8 @@ mod at_the_same_instant {
         let store = Store::open(folder.path()).unwrap();
         assert_eq!((title(&store, &edited), title(&store, &deleted)), (Some("Mine".into()), None));
         assert_eq!((size(&store), litter(folder.path())), (TICKETS - 1, vec![]));
-        let history = store.history(&edited).unwrap();
-        assert!(history.len() == 2 && history[0].change < history[1].change);
+        let history = Vec::from_iter(store.history(&edited).unwrap().flatten());
+        assert!(history.len() == 2 && history[0].change > history[1].change);
     }
 
     /// Each round retitles the first and the last ticket, moves a third up by one, and adds a turn to a chat.
@@ -255,7 +255,7 @@ mod at_the_same_instant {
                 store.index().tickets(&key("moving", 0).project).map(|(key, _)| key).collect();
             assert_eq!((moving, size(&store)), (vec![key("moving", round)], TICKETS));
             assert_eq!(store.turns(&chat).unwrap().len(), round + 1);
-            assert_eq!(store.history(&key("big", LAST)).unwrap().len(), round + 1);
+            assert_eq!(store.history(&key("big", LAST)).unwrap().count(), round + 1);
         }
     }
 }

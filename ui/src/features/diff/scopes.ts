@@ -1,6 +1,7 @@
 import type { Diff, DiffScope } from '../../bindings';
 import type { Option } from '../../components';
 import { clip } from '../../lib/text';
+import { fullTime } from '../../lib/time';
 
 interface ScopeOption extends Option {
   scope: DiffScope;
@@ -12,9 +13,10 @@ export const valueOf = (scope: DiffScope): string =>
 /** The latest turn comes first. `chosen` is among them even if it has been rewound since. */
 export function scopeOptions(all: Diff | undefined, chosen: DiffScope): ScopeOption[] {
   const option = (scope: DiffScope, label: string) => ({ scope, label, value: valueOf(scope) });
-  const turns = (all?.turns ?? []).map(({ chat, turn, label }, place) =>
-    option({ type: 'turn', chat, turn }, `Turn ${place + 1}${label && `: ${clip(label, 48)}`}`),
-  );
+  const turns = (all?.turns ?? []).map(({ chat, turn, label, at }, place) => {
+    const name = all?.has_earlier_turns ? fullTime(at) : `Turn ${place + 1}`;
+    return option({ type: 'turn', chat, turn }, `${name}${label && `: ${clip(label, 48)}`}`);
+  });
   const options = [
     option({ type: 'all' }, 'All changes'),
     option({ type: 'uncommitted' }, 'Uncommitted'),

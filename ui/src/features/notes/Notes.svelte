@@ -27,8 +27,11 @@
   const PAGE = 30;
 
   let { scope }: { scope: NoteScope } = $props();
-  const list: Live<NoteList> = new Live(
-    () => commands.noteList(scope),
+  const list: Live<NoteList & { also: NoteId[] }> = new Live(
+    async () => {
+      const also = pinnedIds.split('/').filter(Boolean);
+      return { ...(await commands.noteList(scope, limit, also)), also };
+    },
     notesOf(
       () => scope,
       () => list.value?.scope,
@@ -44,14 +47,15 @@
   const notes = $derived(list.value?.notes ?? []);
   const newNote = $derived({ ...BLANK_NOTE, ...draft.changed });
   const searchHit = $derived(activeSearchHit('note'));
-  const earlier = $derived(Math.max(0, notes.length - limit));
-  // A note that is being edited never slips out of view. One that went away keeps its editor.
+  // A note that is being edited never slips out of view. As text, so that typing fetches nothing.
+  const pinnedIds = $derived([...Object.keys(edits), searchHit?.place.id].join('/'));
+  const total = $derived(list.value?.total ?? 0);
+  const earlier = $derived(total - notes.length);
+  // One that went away keeps its editor.
   const rows: { id: NoteId; note?: NoteView }[] = $derived([
-    ...notes
-      .filter(({ id }, place) => place >= earlier || edits[id] || id === searchHit?.place.id)
-      .map((note) => ({ id: note.id, note })),
-    ...Object.keys(edits)
-      .filter((id) => !notes.some((note) => note.id === id))
+    ...notes.map((note) => ({ id: note.id, note })),
+    ...(list.value?.also ?? [])
+      .filter((id) => edits[id] && !notes.some((note) => note.id === id))
       .map((id) => ({ id })),
   ]);
   const formOpen = $derived(adding || newNote.body !== '');
@@ -92,7 +96,7 @@
 </script>
 
 <div bind:this={root}>
-  <CompactSection title="Notes" count={notes.length}>
+  <CompactSection title="Notes" count={total}>
     {#snippet actions()}
       <IconButton icon={Plus} label="Add a note" size="sm" onclick={openForm} />
     {/snippet}

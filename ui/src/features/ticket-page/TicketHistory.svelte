@@ -16,11 +16,11 @@
     () => commands.ticketHistory({ project, id }, { offset, limit: PAGE_SIZE }),
     theTicket(() => ({ project, id })),
   );
-  const total = $derived(history.value?.total ?? 0);
+  const total = $derived(history.value ? history.value.total : 0);
 </script>
 
 {#snippet pager()}
-  {#if total > PAGE_SIZE}
+  {#if total === null || total > PAGE_SIZE}
     <Pager what="changes" bind:offset size={PAGE_SIZE} {total} />
   {/if}
 {/snippet}
@@ -29,7 +29,7 @@
   <Loaded from={history} compact>
     {#snippet children({ items })}
       <!-- A short last page keeps its height, or the pager would slide from under the pointer. -->
-      <ol style:min-height="{Math.min(total, PAGE_SIZE) * ROW_PX}px">
+      <ol style:min-height="{Math.min(total ?? PAGE_SIZE, PAGE_SIZE) * ROW_PX}px">
         {#each items as row, place (place)}
           <HistoryEntry {row} />
         {:else}

@@ -1,5 +1,5 @@
 use sconce_engine::views::{
-    AssigneeFilter, BoardView, Card, HistoryRow, NewTicket, NoteList, NoteView, Page, SearchQuery,
+    AssigneeFilter, BoardView, Card, HistoryPage, NewTicket, NoteList, NoteView, Page, SearchQuery,
     SearchResults, Slice, TicketBrief, TicketDeletion, TicketGraph, TicketList, TicketQuery, TicketView,
 };
 use sconce_model::auto_create::{AutoCreateRule, FirstMessage, Verdict};
@@ -53,7 +53,7 @@ commands! {
         = |engine, me| engine.tickets().detach(me, &key, &session)
             .and_then(|()| engine.views().ticket(me, &key));
     /// Newest first.
-    Person: ticket_history(key: TicketKey, slice: Slice) -> Page<HistoryRow>
+    Person: ticket_history(key: TicketKey, slice: Slice) -> HistoryPage
         = |engine, me| engine.history().of(me, &key, slice);
     Person: ticket_deletion(key: TicketKey) -> TicketDeletion
         = |engine, me| engine.deletion().ticket_preview(me, &key);
@@ -66,7 +66,9 @@ commands! {
     Person: ticket_resolve(project: Option<ProjectId>, words: Vec<String>) -> Vec<TicketBrief>
         = |engine, me| engine.tickets().resolve(me, project.as_ref(), &words);
 
-    Person: note_list(scope: NoteScope) -> NoteList = |engine, me| engine.notes().list(me, &scope);
+    /// The newest `limit` notes, and those of `also` however old they are.
+    Person: note_list(scope: NoteScope, limit: u32, also: Vec<NoteId>) -> NoteList
+        = |engine, me| engine.notes().latest(me, &scope, limit, &also);
     /// A note that is added in a chat's scope travels with that chat.
     Person: note_add(scope: NoteScope, values: NotePatch) -> NoteView
         = |engine, me| engine.notes().add(me, &scope, &values);

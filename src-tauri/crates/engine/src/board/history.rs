@@ -7,22 +7,36 @@ use sconce_model::history::{HistoryEntry, HistoryEvent};
 use sconce_model::ids::{SessionId, TicketKey};
 use sconce_model::text::clip;
 
-use super::types::{ActorKind, HistoryRow};
-use crate::core::paging::{Page, Slice};
+use super::types::{ActorKind, HistoryPage, HistoryRow};
+use crate::core::paging::Slice;
 use crate::core::viewer::Viewer;
 use crate::core::{Core, access};
+
+/// How many rows past a page are counted.
+const COUNTED_AHEAD: usize = 50;
 
 subject!(History, core: Core);
 
 impl History<'_> {
     /// For people only: it tells of hidden notes too.
-    pub fn of(&self, actor: &Actor, key: &TicketKey, slice: Slice) -> Result<Page<HistoryRow>> {
+    pub fn of(&self, actor: &Actor, key: &TicketKey, slice: Slice) -> Result<HistoryPage> {
         access::person(actor)?;
-        let entries = self.core.store.history(key)?;
+        let enough = (slice.offset.saturating_add(slice.limit) as usize).saturating_add(COUNTED_AHEAD);
+        let (mut entries, mut rows) = (Vec::new(), 0);
+        for entry in self.core.store.history(key)? {
+            let entry = entry?;
+            rows += entry.events.len();
+            entries.push(entry);
+            if rows > enough {
+                break;
+            }
+        }
         let viewer = self.core.viewer(actor);
         let board = &access::ticket(&viewer.index, actor, key)?.0.board;
-        let events = entries.iter().flat_map(|entry| entry.events.iter().map(move |event| (entry, event)));
-        Ok(slice.of(events.rev(), |(entry, event)| row(&viewer, board, entry, event)))
+        let events =
+            entries.iter().flat_map(|entry| entry.events.iter().rev().map(move |event| (entry, event)));
+        let page = slice.of(events, |(entry, event)| row(&viewer, board, entry, event));
+        Ok(HistoryPage { items: page.items, total: (rows <= enough).then_some(page.total) })
     }
 }
 

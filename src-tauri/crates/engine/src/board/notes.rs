@@ -1,3 +1,6 @@
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use sconce_model::actor::Actor;
 use sconce_model::ids::{NoteId, ProjectId, SessionId, TicketId};
 use sconce_model::note::{Note, NotePatch, NoteScope};
@@ -6,6 +9,7 @@ use sconce_store::{Index, Key, Tx};
 
 use super::tickets::Tickets;
 use super::types::{NoteList, NoteView};
+use crate::core::paging::{Slice, count};
 use crate::core::viewer::Viewer;
 use crate::core::{Core, access};
 
@@ -62,15 +66,43 @@ impl Notes<'_> {
         }
     }
 
-    pub fn list(&self, actor: &Actor, asked: &NoteScope) -> Result<NoteList> {
+    /// The slice counts from the oldest.
+    pub fn list(&self, actor: &Actor, asked: &NoteScope, slice: Slice) -> Result<NoteList> {
+        let places = slice.offset as usize..slice.offset.saturating_add(slice.limit) as usize;
+        self.pick(actor, asked, |total| places.start.min(total)..places.end.min(total), &[])
+    }
+
+    /// The newest, and those of `also` that exist.
+    pub fn latest(&self, actor: &Actor, asked: &NoteScope, limit: u32, also: &[NoteId]) -> Result<NoteList> {
+        self.pick(actor, asked, |total| total.saturating_sub(limit as usize)..total, also)
+    }
+
+    /// `places` gets how many notes there are. Only those that it picks are sorted and copied.
+    fn pick(
+        &self,
+        actor: &Actor,
+        asked: &NoteScope,
+        places: impl FnOnce(usize) -> Range<usize>,
+        also: &[NoteId],
+    ) -> Result<NoteList> {
         self.core.watch_and_refresh(holder(self.core, asked));
         let viewer = self.core.viewer(actor);
         let scope = resolve(&viewer.index, actor, asked)?;
-        let mut notes: Vec<_> =
-            viewer.index.notes(&scope).filter(|(_, note)| note.is_visible_to(actor)).collect();
-        notes.sort_by_key(|(id, note)| (note.created_at, *id));
-        let notes = notes.into_iter().map(|(id, note)| view(&viewer, &scope, id, note)).collect();
-        Ok(NoteList { scope, notes })
+        let find = |id| viewer.index.find_note(&scope, id).filter(|note| note.is_visible_to(actor));
+        let visible = viewer.index.notes(&scope).filter(|(_, note)| note.is_visible_to(actor));
+        let mut ages: Vec<_> = visible.map(|(id, note)| (note.created_at, id)).collect();
+        let (total, places) = (ages.len(), places(ages.len()));
+        if places.end < total {
+            ages.select_nth_unstable(places.end);
+            ages.truncate(places.end);
+        }
+        if !places.is_empty() {
+            ages.select_nth_unstable(places.start);
+        }
+        let named = also.iter().filter_map(|id| Some((find(id)?.created_at, id)));
+        let picked: BTreeSet<_> = ages.drain(places).chain(named).collect();
+        let notes = picked.into_iter().filter_map(|(_, id)| Some(view(&viewer, &scope, id, find(id)?)));
+        Ok(NoteList { notes: notes.collect(), total: count(total), scope })
     }
 
     pub fn add(&self, actor: &Actor, asked: &NoteScope, values: &NotePatch) -> Result<NoteView> {

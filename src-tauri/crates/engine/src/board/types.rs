@@ -156,6 +156,14 @@ pub struct NewTicket {
 }
 
 #[derive(Clone, Debug, Serialize, Type)]
+pub struct HistoryPage {
+    /// Newest first.
+    pub items: Vec<HistoryRow>,
+    /// `None` where many more follow, since counting them would read them.
+    pub total: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
 pub struct HistoryRow {
     pub at: Time,
     pub by: ActorKind,
@@ -184,8 +192,10 @@ pub enum ActorKind {
 pub struct NoteList {
     /// Where they live: the ticket, for a chat that is on one.
     pub scope: NoteScope,
-    /// Oldest first.
+    /// Those that were asked for, oldest first.
     pub notes: Vec<NoteView>,
+    /// How many there are in all.
+    pub total: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]

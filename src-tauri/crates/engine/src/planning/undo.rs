@@ -125,13 +125,8 @@ impl Planning<'_> {
     /// The change that was undone may have cancelled autopilot's run, or taken it off Needs you.
     fn take_up_run(&self, tx: &mut Tx, key: &TicketKey, run: Option<&SessionId>) -> Result<()> {
         let Some(run) = run.filter(|run| !self.planner.pool.is_under_way(run)) else { return Ok(()) };
-        let last_reply = self
-            .planner
-            .store
-            .turns(run)
-            .unwrap_or_default()
-            .into_iter()
-            .rfind(|turn| turn.role == Role::Assistant);
+        let logged = self.planner.store.conversation(run).ok();
+        let last_reply = logged.and_then(|logged| logged.turns().rfind(|turn| turn.role == Role::Assistant));
         match tx.find::<Session>(run)?.zip(last_reply) {
             Some((mut session, reply)) => {
                 let stuck = Attention {

@@ -13,7 +13,6 @@ use super::types::{BranchFacts, DiffScope};
 use crate::board::repository;
 use crate::landing::worktrees;
 use crate::runtime::checkpoints::DAYS_KEPT;
-use crate::sessions::history;
 
 /// One repository's part of a view.
 pub(super) struct Compared {
@@ -106,9 +105,9 @@ fn no_longer_kept(what: &str) -> Error {
 }
 
 fn of_turn(site: &Site, checkout: Checkout, chat: &SessionId, key: &str) -> Result<Compared> {
-    let turns = if site.chats.contains(chat) { history::numbered(site.landing, chat)? } else { Vec::new() };
-    let checkpoint =
-        turns.into_iter().rfind(|turn| turn.turn_id.as_deref() == Some(key)).and_then(|turn| turn.checkpoint);
+    let logged = site.chats.contains(chat).then(|| site.landing.store.conversation(chat)).transpose()?;
+    let checkpoint = logged
+        .and_then(|logged| logged.turns().rfind(|turn| turn.turn_id.as_deref() == Some(key))?.checkpoint);
     let Some((to, checkpoint)) =
         checkpoint.and_then(|checkpoint| Some((checkpoint.after.clone()?, checkpoint)))
     else {

@@ -21,7 +21,7 @@ use crate::sessions::history;
 
 const MOST_FILES: usize = 5000;
 const MOST_CONTENTS: usize = 50;
-/// Of each chat, the latest whose tool calls are read.
+/// Of each chat, the latest that are listed, and whose tool calls are read.
 const TURNS_SEARCHED: usize = 200;
 
 subject!(Diffs, landing: Landing);
@@ -168,7 +168,9 @@ fn note_turns(site: &Site, has_changes: bool, diff: &mut Diff) -> Result<HashSet
     let mut touched = HashSet::new();
     for chat in site.chats.iter().filter(|_| diff.has_repository) {
         let rewinds = site.landing.store.index().find_session(chat).map(|session| session.rewinds.clone());
-        let turns = history::without_rewound(site.landing, chat, &rewinds.unwrap_or_default())?;
+        let (turns, has_earlier) =
+            history::latest(site.landing, chat, &rewinds.unwrap_or_default(), TURNS_SEARCHED)?;
+        diff.has_earlier_turns |= has_earlier;
         let mut asked = "";
         for turn in &turns {
             if turn.role == Role::User {
@@ -186,9 +188,7 @@ fn note_turns(site: &Site, has_changes: bool, diff: &mut Diff) -> Result<HashSet
         }
         if has_changes && matches!(site.files, Files::Shared) {
             let edited = |turn: &Turn| history::edited_files(site.landing, chat, turn, &site.folder);
-            touched.extend(
-                turns.iter().rev().take(TURNS_SEARCHED).flat_map(edited).map(|path| with_slashes(&path)),
-            );
+            touched.extend(turns.iter().flat_map(edited).map(|path| with_slashes(&path)));
         }
     }
     diff.turns.sort_by_key(|turn| turn.at);

@@ -44,6 +44,8 @@ pub struct Diff {
     pub has_looked: bool,
     /// The turns that changed files and are not rewound, oldest first.
     pub turns: Vec<TurnChoice>,
+    /// A chat is long, and `turns` has only its latest.
+    pub has_earlier_turns: bool,
     /// With their lines as they are in this view. Dismissed ones are left out.
     pub comments: Vec<CommentView>,
     /// The person's latest discards and edits that are not undone, newest first.

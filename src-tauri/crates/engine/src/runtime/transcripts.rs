@@ -22,6 +22,7 @@ use crate::sessions::uploads;
 
 const SHOWN_LINES: usize = 60;
 const SHOWN_CHARACTERS: usize = 4000;
+const FIRST_SEARCHED: usize = 16;
 
 subject!(Transcripts, runtime: Runtime);
 
@@ -128,11 +129,24 @@ impl Transcripts<'_> {
         })
     }
 
+    /// The turn that has this key, and its number. It looks from the end, where most of what is asked for is.
+    fn find(&self, actor: &Actor, id: &SessionId, key: &str) -> Result<Option<(usize, Entry)>> {
+        let (mut limit, mut before) = (FIRST_SEARCHED, None);
+        while before != Some(0) {
+            let (entries, total) = self.entries(actor, id, limit, before)?;
+            let first = before.unwrap_or(total).min(total) - entries.len();
+            let has_key = |(_, entry): &(_, Entry)| key_of(entry.turn.turn_id.as_deref(), entry.place) == key;
+            if let Some((place, entry)) = entries.into_iter().enumerate().rfind(has_key) {
+                return Ok(Some((first + place, entry)));
+            }
+            (limit, before) = (limit * 2, Some(first));
+        }
+        Ok(None)
+    }
+
     /// The number of the turn that has this key.
     pub(crate) fn number_of(&self, actor: &Actor, id: &SessionId, key: &str) -> Result<usize> {
-        let entries = self.entries(actor, id, usize::MAX, None)?.0;
-        let number =
-            entries.iter().rposition(|entry| key_of(entry.turn.turn_id.as_deref(), entry.place) == key);
+        let number = self.find(actor, id, key)?.map(|(number, _)| number);
         number.ok_or_else(|| Error::not_found("That turn is no longer in the transcript."))
     }
 
@@ -146,10 +160,7 @@ impl Transcripts<'_> {
     }
 
     pub fn tool_call(&self, actor: &Actor, id: &SessionId, turn_key: &str, call_id: &str) -> Result<Block> {
-        let mut entries = self.entries(actor, id, usize::MAX, None)?.0.into_iter();
-        let turn = entries
-            .find(|entry| key_of(entry.turn.turn_id.as_deref(), entry.place) == turn_key)
-            .map(|entry| self.view(id, entry, true));
+        let turn = self.find(actor, id, turn_key)?.map(|(_, entry)| self.view(id, entry, true));
         let is_wanted = |block: &Block| matches!(block, Block::Tool { call, .. } if call.id == call_id);
         let blocks = turn.map(|turn| self.with_subagents(id, turn_key, turn.blocks)).unwrap_or_default();
         let whole = blocks.into_iter().map(|(_, block)| block).find(is_wanted);

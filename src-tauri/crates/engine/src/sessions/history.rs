@@ -8,7 +8,7 @@ use sconce_model::agent::ToolKind;
 use sconce_model::ids::SessionId;
 use sconce_model::reply::{Part, Reply};
 use sconce_model::rewind::{Rewind, is_rewound};
-use sconce_model::transcript::{Turn, in_order_begun};
+use sconce_model::transcript::{Role, Turn, in_order_begun};
 
 use crate::core::Core;
 
@@ -22,6 +22,23 @@ pub(crate) fn numbered(core: &Core, chat: &SessionId) -> Result<Vec<Turn>> {
 pub(crate) fn without_rewound(core: &Core, chat: &SessionId, rewinds: &[Rewind]) -> Result<Vec<Turn>> {
     let turns = numbered(core, chat)?.into_iter().enumerate();
     Ok(turns.filter(|(number, _)| !is_rewound(rewinds, *number)).map(|(_, turn)| turn).collect())
+}
+
+/// About the last `limit` of [`without_rewound`], and whether the chat has earlier turns.
+pub(crate) fn latest(
+    core: &Core,
+    chat: &SessionId,
+    rewinds: &[Rewind],
+    limit: usize,
+) -> Result<(Vec<Turn>, bool)> {
+    let logged = core.store.conversation(chat)?;
+    // No reply moves up past another, so the order after one does not depend on what came before.
+    let is_reply = |place: &usize| logged.turn(*place).role == Role::Assistant;
+    let first = (0..logged.count().saturating_sub(limit)).rfind(is_reply).map_or(0, |place| place + 1);
+    let mut turns: Vec<_> = (first..logged.count()).map(|place| logged.turn(place)).collect();
+    in_order_begun(&mut turns, |turn| turn);
+    let counting = turns.into_iter().zip(first..).filter(|(_, number)| !is_rewound(rewinds, *number));
+    Ok((counting.map(|(turn, _)| turn).collect(), first > 0))
 }
 
 fn reply_of(core: &Core, chat: &SessionId, turn: &Turn) -> Reply {

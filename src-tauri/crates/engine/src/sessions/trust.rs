@@ -109,7 +109,7 @@ impl FolderTrust {
                 Ok(())
             })?;
             if let Some(notice) = &notice
-                && !core.store.turns(chat)?.iter().any(|turn| turn.text == *notice)
+                && !core.store.conversation(chat)?.turns().any(|turn| turn.text == *notice)
             {
                 tx.append_turn(chat, Turn::notice(Some(NoticeKind::FolderUntrusted), notice, tx.now()))?;
             }

@@ -10,7 +10,7 @@ use sconce_model::project::Project;
 use sconce_model::spending::Spent;
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
-use sconce_model::transcript::{Role, Turn};
+use sconce_model::transcript::Role;
 use sconce_store::Index;
 use serde::Serialize;
 
@@ -101,18 +101,21 @@ impl NeedsYou<'_> {
         }
         straddling.sort();
         straddling.dedup();
-        let turns = straddling.iter().flat_map(|chat| self.engine.store.turns(chat).unwrap_or_default());
-        let counts = |turn: &Turn| {
-            turn.role == Role::Assistant && turn.ts >= since && day_of(turn.ts) == day_of(since)
-        };
-        spent + turns.filter(counts).map(|turn| Spent::in_turn(turn.usage)).sum()
+        let logs = straddling.iter().filter_map(|chat| self.engine.store.conversation(chat).ok());
+        let replies = logs.flat_map(|log| {
+            log.turns().rev().filter(|turn| turn.role == Role::Assistant).take_while(|turn| turn.ts >= since)
+        });
+        spent
+            + replies
+                .filter(|turn| day_of(turn.ts) == day_of(since))
+                .map(|turn| Spent::in_turn(turn.usage))
+                .sum()
     }
 
     /// An edit of an old ticket does not count, and neither does auto-resolve.
     fn was_moved_since(&self, key: &TicketKey, since: Time) -> bool {
-        let entries =
-            self.engine.store.history(key).unwrap_or_default().into_iter().filter(|entry| entry.at >= since);
-        entries.flat_map(|entry| entry.events).any(|event| {
+        let entries = self.engine.store.history(key).into_iter().flatten().flatten();
+        entries.take_while(|entry| entry.at >= since).flat_map(|entry| entry.events).any(|event| {
             event == HistoryEvent::Created
                 || matches!(event, HistoryEvent::Changed { key, .. } if key == "status")
         })

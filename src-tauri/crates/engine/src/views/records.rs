@@ -174,9 +174,9 @@ impl Records<'_> {
     pub fn note(&self, actor: &Actor, asked: &NoteScope, id: &NoteId) -> Result<NoteRecord> {
         let index = self.engine.store.index();
         let scope = notes::resolve(&index, actor, asked)?;
-        let found = index.notes(&scope).find(|(other, note)| *other == id && note.is_visible_to(actor));
+        let found = index.find_note(&scope, id).filter(|note| note.is_visible_to(actor));
         found
-            .map(|(id, note)| NoteRecord::of(id, note))
+            .map(|note| NoteRecord::of(id, note))
             .ok_or_else(|| index.absence_of(&Key::Note(scope, id.clone())))
     }
 

@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use sconce_engine::Engine;
-use sconce_engine::views::NoteView;
+use sconce_engine::views::{NoteList, NoteView, Page};
 use sconce_model::actor::Actor;
 use sconce_model::ids::NoteId;
 use sconce_model::note::{Audience, NotePatch, NoteScope};
@@ -78,13 +78,18 @@ impl Call for List {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, actor: &Actor) -> Result<Value> {
-        let mut list = engine.notes().list(actor, &self.scope(engine, actor)?)?;
-        let only: Option<NoteId> = id(self.note_id)?;
-        list.notes.retain(|note| only.as_ref().is_none_or(|id| *id == note.id));
-        let body_offset = only.and(self.body_offset).unwrap_or(0);
-        let slice = results::slice(self.offset, self.limit);
-        let page = slice.of(list.notes.iter(), |note| results::note(note, body_offset));
-        let result = json!({ "scope": results::scope(&list.scope) });
+        let (asked, slice) = (self.scope(engine, actor)?, results::slice(self.offset, self.limit));
+        let (scope, page) = match id::<NoteId>(self.note_id)? {
+            Some(only) => {
+                let NoteList { scope, notes, .. } = engine.notes().latest(actor, &asked, 0, &[only])?;
+                (scope, slice.of(notes.iter(), |note| results::note(note, self.body_offset.unwrap_or(0))))
+            }
+            None => {
+                let NoteList { scope, notes, total } = engine.notes().list(actor, &asked, slice)?;
+                (scope, Page { items: notes.iter().map(|note| results::note(note, 0)).collect(), total })
+            }
+        };
+        let result = json!({ "scope": results::scope(&scope) });
         Ok(results::paged(result, "notes", page.items.into_iter(), slice, page.total))
     }
 }

@@ -53,12 +53,18 @@ async fn courier(engine: Engine, to: Receiver) {
             }
             continue;
         }
+        // No new delivery can end a pause, so a dead receiver's queue is not gone through at every write.
+        let is_paused = due_at == Some(paused_until);
+        let may_matter = |topic: &Topic| match topic {
+            Topic::Delivery(_) => !is_paused,
+            _ => matches!(topic, Topic::Project { .. } | Topic::Everything),
+        };
         loop {
             tokio::select! {
                 () = sleep_until_any(engine.clock(), due_at) => break,
                 heard = news.recv() => match heard {
                     Ok(EngineEvent::Redelivering(of)) if of == to => break paused_until = Time::default(),
-                    Ok(EngineEvent::Changed(topics)) if topics.iter().any(|topic| matches!(topic, Topic::Delivery(_) | Topic::Project { .. } | Topic::Everything)) => break,
+                    Ok(EngineEvent::Changed(topics)) if topics.iter().any(may_matter) => break,
                     Ok(_) => {}
                     Err(_) => break,
                 },

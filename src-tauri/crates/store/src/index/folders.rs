@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use foldhash::quality::{FixedState, FoldHasher};
 use sconce_model::ids::{NoteId, SessionId, TicketKey};
-use sconce_model::note::{Note, NoteScope};
+use sconce_model::note::{Note, NoteCounts, NoteScope};
 use sconce_model::session::{Session, SessionAgents};
 use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
@@ -22,6 +22,7 @@ use crate::side_by_side::side_by_side;
 use crate::{copies, files};
 
 const MOST_FOLDERS_TO_READ_AT_ONCE: usize = 2000;
+const MOST_NOTES_TO_READ_AT_ONCE: usize = 200;
 
 /// Sorted by id.
 pub(super) type Notes = Vec<(NoteId, Note)>;
@@ -54,6 +55,8 @@ pub(super) struct ChatFolder {
 pub(super) struct TicketNotes {
     fingerprint: OnceLock<u32>,
     kept: OnceLock<Notes>,
+    /// Counted again after a change to them.
+    counts: OnceLock<NoteCounts>,
 }
 
 /// One reading of one folder. What cannot be read becomes a problem of the index, and a copy is left out.
@@ -204,6 +207,16 @@ impl Index {
         notes.map_or(&[], Vec::as_slice)
     }
 
+    pub fn note_counts(&self, scope: &NoteScope) -> NoteCounts {
+        let count = || NoteCounts::of(self.notes(scope).map(|(_, note)| note));
+        match scope {
+            NoteScope::Ticket(key) => {
+                self.ticket_notes.get(key).map(|notes| *notes.counts.get_or_init(count)).unwrap_or_default()
+            }
+            NoteScope::Session(_) => count(),
+        }
+    }
+
     /// Reads the notes of this ticket, or this chat with its notes, unless they are kept already.
     pub(crate) fn keep(&self, holder: &Key) {
         if let Some(scope) = holder.note_scope() {
@@ -233,6 +246,7 @@ impl Index {
             NoteScope::Ticket(key) => {
                 self.notes_of_ticket(key);
                 let notes = self.ticket_notes.entry(key.clone()).or_default();
+                notes.counts.take();
                 notes.kept.get_or_init(Vec::new);
                 notes.kept.get_mut().expect("just kept")
             }
@@ -302,6 +316,21 @@ impl Index {
     pub(crate) fn keep_everything(&self) {
         side_by_side(&Vec::from_iter(self.folders()), |batch| {
             batch.iter().for_each(|holder| self.keep(holder))
+        });
+    }
+
+    /// The same, but a ticket with very many notes keeps no start waiting. They are read at first use.
+    pub(crate) fn keep_what_is_quick(&self) {
+        let is_long = |scope: NoteScope| {
+            let names = std::fs::read_dir(key::notes_folder(&self.root, &scope));
+            names.is_ok_and(|mut names| names.nth(MOST_NOTES_TO_READ_AT_ONCE).is_some())
+        };
+        side_by_side(&Vec::from_iter(self.folders()), |batch| {
+            for holder in batch {
+                if !matches!(holder, Key::Ticket(key) if is_long(NoteScope::Ticket(key.clone()))) {
+                    self.keep(holder);
+                }
+            }
         });
     }
 

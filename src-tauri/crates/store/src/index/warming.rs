@@ -18,15 +18,13 @@ impl Index {
     pub fn warm(&self, batch: &[(TicketKey, &Ticket)]) {
         touch(batch.iter().map(|(key, _)| key.id.as_str().len()));
         let tickets: Vec<_> = batch.iter().map(|(_, ticket)| ticket).collect();
-        let notes: Vec<_> =
-            batch.iter().map(|(key, _)| self.notes_in(&NoteScope::Ticket(key.clone()))).collect();
+        touch(batch.iter().map(|(key, _)| self.note_counts(&NoteScope::Ticket(key.clone()))));
         touch(
             tickets
                 .iter()
                 .map(|ticket| (ticket.title.bytes().next(), ticket.status.bytes().next(), ticket.updated_at)),
         );
         touch(tickets.iter().map(|ticket| ticket.fields.keys().next().map(str::len)));
-        touch(notes.into_iter().flatten().map(|(_, note)| note.hidden));
 
         let ids: Vec<_> = tickets.iter().flat_map(|ticket| &ticket.sessions).collect();
         touch(ids.iter().map(|id| id.as_str().len()));

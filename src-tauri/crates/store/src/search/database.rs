@@ -135,14 +135,16 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
     let file = chat.and_then(|id| fs::metadata(transcript::conversation_path(&store.root, id)).ok());
     let bytes = file.map_or(0, |file| file.len() as i64);
 
-    // A transcript that has only grown keeps its entries.
-    let kept = known.filter(|(_, old_digest, old_bytes, _)| *old_digest == digest && *old_bytes <= bytes);
+    let remove = |source: i64, which: &str| {
+        let entries = format!("entries WHERE source = ? AND {which}");
+        run(&format!("DELETE FROM {table} WHERE rowid IN (SELECT id FROM {entries})"), params![source])?;
+        run(&format!("DELETE FROM {entries}"), params![source])
+    };
+
+    // A transcript that has only grown keeps its entries, also under a new title.
+    let kept = known.filter(|(_, _, old_bytes, _)| texts.is_some() && *old_bytes <= bytes);
     if let Some((source, ..)) = known.filter(|_| kept.is_none()) {
-        run(
-            &format!("DELETE FROM {table} WHERE rowid IN (SELECT id FROM entries WHERE source = ?)"),
-            params![source],
-        )?;
-        run("DELETE FROM entries WHERE source = ?", params![source])?;
+        remove(source, "true")?;
         run("DELETE FROM sources WHERE id = ?", params![source])?;
     }
     let Some((title, body)) = texts else { return Ok(()) };
@@ -157,7 +159,14 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
         run(&format!("INSERT INTO {table} (rowid, title, body) VALUES (?, ?, ?)"), values)
     };
     let (source, old_bytes, old_turns) = match kept {
-        Some((source, _, old_bytes, turns)) => (source, old_bytes, turns),
+        Some((source, old_digest, old_bytes, turns)) => {
+            if old_digest != digest {
+                remove(source, "turn IS NULL")?;
+                add(source, None, &title, &body)?;
+                run("UPDATE sources SET digest = ? WHERE id = ?", params![digest, source])?;
+            }
+            (source, old_bytes, turns)
+        }
         None => {
             run(
                 "INSERT INTO sources (key, digest, bytes, turns) VALUES (?, ?, 0, 0)",
