@@ -86,6 +86,7 @@ export async function leanClient(url, token, { base = '/api', headers } = {}) {
   await once(socket, 'connect');
 
   async function send(method, path, { body, status = 200 } = {}) {
+    assert.ok(!socket.destroyed, 'The server hung up.');
     const text = body ? JSON.stringify(body) : '';
     const answer = await new Promise((resolve, reject) => {
       waiting = { resolve, reject, bytes: 0, tail: '' };
@@ -101,5 +102,5 @@ export async function leanClient(url, token, { base = '/api', headers } = {}) {
     const headers = { authorization: `Bearer ${token}` };
     return (await fetch(`${url}/api${path}`, { headers })).json();
   }
-  return { send, json, close: () => socket.destroy() };
+  return { send, json, isClosed: () => socket.destroyed, close: () => socket.destroy() };
 }

@@ -8,8 +8,8 @@ import { PAGE, serving } from './serve.mjs';
 import { pairedCookie } from './web.mjs';
 import { FRESH, makeFolder, YEAR } from './year-folder.mjs';
 
-const ROUNDS = { call: 101, command: 11, turn: 7, start: 5 };
-const IDLE_TIME = 5000;
+const ROUNDS = { call: 101, command: 11, turn: 7, start: 5, idle: 3 };
+const IDLE_TIME = 3000;
 
 export const counted = 'landed tickets';
 
@@ -126,15 +126,21 @@ function withServers([side, ...rest], work) {
       'content-type': 'application/json',
     };
     await m.comesToRest(server.pid);
-    const page = await m.leanClient(origin, null, { base: '/call', headers });
-    Object.assign(side, server, { call: (name, body) => page.send('POST', `/${name}`, { body }) });
-    return withServers(rest, work).finally(page.close);
+    const connect = () => m.leanClient(origin, null, { base: '/call', headers });
+    let page = await connect();
+    async function call(name, body) {
+      // The server ends a connection that has been quiet for a while.
+      if (page.isClosed()) page = await connect();
+      return page.send('POST', `/${name}`, { body });
+    }
+    Object.assign(side, server, { call });
+    return withServers(rest, work).finally(() => page.close());
   });
 }
 
+/** The daily clean-up, a minute after the start, may fall into one round. */
 async function idle({ pid }) {
   const used = () => [m.procValue(pid, 'io', 'rchar'), m.cpuTime(pid)];
-  await m.comesToRest(pid);
   const before = used();
   await sleep(IDLE_TIME);
   const [read, cpu] = used().map((now, place) => now - before[place]);
@@ -184,7 +190,7 @@ async function compare(sides) {
     await inTurns(ROUNDS.turn, newAgent);
     await inTurns(ROUNDS.start, landing);
     await time('needs', ROUNDS.call, ({ call }) => call('needs_inbox', { since }));
-    Object.assign(figures.year, await idle(sides[1]));
+    await inTurns(ROUNDS.idle, idle);
   });
   return figures;
 }
@@ -226,6 +232,6 @@ export const rows = [
   besideFresh('A new ticket’s worktree', 'worktree'),
   besideFresh('Landing it', 'land'),
   besideFresh('Needs you, with the tally of all that', 'needs'),
-  row('Idle: read', 'idleRead', 'kB'),
+  row('Idle: read', 'idleRead', 'kB', (read) => atMost(read, 0, 'kB')),
   row('Idle: share of a core', 'idleShare', '%', (share) => under(share, 0.5, '%')),
 ];
