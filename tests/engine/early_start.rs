@@ -166,7 +166,8 @@ fn a_process_does_nothing_until_the_send_and_then_serves_it() {
 fn a_process_that_the_send_would_start_differently_is_replaced() {
     let shop = Shop::new();
     let deny = json!({"permissions": {"deny": ["WebFetch"]}}).to_string();
-    let changes: [(&dyn Fn(), &dyn Fn(&sconce_testkit::ModelRequest) -> bool); 4] = [
+    type Shows<'a> = &'a dyn Fn(&sconce_testkit::ModelRequest) -> bool;
+    let changes: [(&dyn Fn(), Shows); 4] = [
         (&|| drop(shop.change_project(&shop.project, json!({"system_addon": "Rhyme."})).unwrap()), &|sent| {
             sent.mentions("Rhyme.")
         }),

@@ -1,15 +1,16 @@
 //! Noticing edits by hand. On Linux each folder of records is watched by itself, so working folders never are,
 //! and past the budget only the tickets and chats that were used last are.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
-use std::{cmp, fs, thread};
+use std::{fs, thread};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use sconce_model::ids::ProjectId;
+use sconce_model::ids::{ProjectId, TicketKey};
 use sconce_model::{Error, ErrorCode, Result};
 
 use crate::key::{self, Key, PRESETS, PROJECTS, SESSIONS};
@@ -170,30 +171,33 @@ impl Store {
             self.reload(&key::AT_THE_TOP);
             for project in self.all_projects() {
                 self.watch_project(&project);
-                let unknown = Finder::new(&self.root)
-                    .tickets(&project)
-                    .into_iter()
-                    .filter(|key| !self.index().holds(key));
-                unknown.for_each(|key| self.refresh(&Area::Folder(key)));
+                let mut unknown = Vec::new();
+                commit::warn(files::for_each_id(&key::tickets_folder(&self.root, &project), "", |id| {
+                    let key = Key::Ticket(TicketKey { project: project.clone(), id });
+                    unknown.extend(Some(key).filter(|key| !self.index().holds(key)));
+                }));
+                unknown.into_iter().for_each(|key| self.refresh(&Area::Folder(key)));
             }
         });
-        let mut recent = self.note_holders();
-        recent.truncate(capacity);
-        recent.shrink_to_fit();
-        for batch in recent.rchunks(100) {
+        for batch in self.note_holders(capacity).rchunks(100) {
             around(&|| batch.iter().rev().for_each(|key| self.refresh(&Area::Folder(key.clone()))));
         }
     }
 
-    /// Tickets, and the chats that are on none, the most recently used first.
-    fn note_holders(&self) -> Vec<Key> {
+    /// Tickets, and the chats that are on none: the `most` that were used last, the latest first.
+    fn note_holders(&self, most: usize) -> Vec<Key> {
         let index = self.index();
         let tickets = index.projects.keys().flat_map(|project| index.tickets(project));
-        let mut all: Vec<_> = (tickets.map(|(key, ticket)| (ticket.idle_since(), Key::Ticket(key))))
-            .chain(index.loose_chats().map(|(last_active, id)| (last_active, Key::Session(id.clone()))))
-            .collect();
-        all.sort_unstable_by_key(|(time, _)| cmp::Reverse(*time));
-        all.into_iter().map(|(_, key)| key).collect()
+        let all = (tickets.map(|(key, ticket)| (ticket.idle_since(), Key::Ticket(key))))
+            .chain(index.loose_chats().map(|(last_active, id)| (last_active, Key::Session(id.clone()))));
+        let mut latest = BinaryHeap::new();
+        for holder in all {
+            latest.push(Reverse(holder));
+            if latest.len() > most {
+                latest.pop();
+            }
+        }
+        latest.into_sorted_vec().into_iter().map(|Reverse((_, key))| key).collect()
     }
 
     /// A ticket or a chat is being opened. If it was not watched it is read again, and is from now on.
@@ -213,7 +217,7 @@ impl Store {
 
     /// The tickets and chats with notes that the budget leaves unwatched. Give them to [`Self::reread`].
     pub fn unwatched(&self) -> Vec<Key> {
-        let mut keys = self.note_holders();
+        let mut keys = self.note_holders(usize::MAX);
         let watching = self.watching.lock();
         keys.retain(|key| watching.as_ref().is_none_or(|watching| !watching.last_use.contains_key(key)));
         keys

@@ -54,9 +54,20 @@ pub(super) struct ChatFolder {
 #[derive(Default)]
 pub(super) struct TicketNotes {
     fingerprint: OnceLock<u32>,
-    kept: OnceLock<Notes>,
+    kept: OnceLock<Box<KeptNotes>>,
+}
+
+#[derive(Default)]
+struct KeptNotes {
+    notes: Notes,
     /// Counted again after a change to them.
     counts: OnceLock<NoteCounts>,
+}
+
+impl KeptNotes {
+    fn of(notes: Notes) -> Box<Self> {
+        Box::new(Self { notes, counts: OnceLock::new() })
+    }
 }
 
 /// One reading of one folder. What cannot be read becomes a problem of the index, and a copy is left out.
@@ -165,7 +176,7 @@ impl Index {
             let mut reading = Reading::new(self);
             let read = reading.notes(&NoteScope::Ticket(key.clone()));
             if is_wanted || reading.met_a_fault {
-                notes.kept.get_or_init(|| read);
+                notes.kept.get_or_init(|| KeptNotes::of(read));
             }
             reading.fingerprint()
         })
@@ -189,19 +200,19 @@ impl Index {
         Some(chat.kept.get_or_init(read))
     }
 
-    fn notes_of_ticket(&self, key: &TicketKey) -> Option<&Notes> {
+    fn notes_of_ticket(&self, key: &TicketKey) -> Option<&KeptNotes> {
         let notes = self.ticket_notes.get(key)?;
         if let Some(kept) = notes.kept.get() {
             return Some(kept);
         }
         let (fingerprint, scope) = (self.survey_notes(key, notes, true), NoteScope::Ticket(key.clone()));
         let read = || self.read_again(Key::Ticket(key.clone()), fingerprint, |reading| reading.notes(&scope));
-        Some(notes.kept.get_or_init(read))
+        Some(notes.kept.get_or_init(|| KeptNotes::of(read())))
     }
 
     pub(super) fn notes_in(&self, scope: &NoteScope) -> &[(NoteId, Note)] {
         let notes = match scope {
-            NoteScope::Ticket(key) => self.notes_of_ticket(key),
+            NoteScope::Ticket(key) => self.notes_of_ticket(key).map(|kept| &kept.notes),
             NoteScope::Session(id) => self.chat_folder(id).map(|folder| &folder.notes),
         };
         notes.map_or(&[], Vec::as_slice)
@@ -211,7 +222,7 @@ impl Index {
         let count = || NoteCounts::of(self.notes(scope).map(|(_, note)| note));
         match scope {
             NoteScope::Ticket(key) => {
-                self.ticket_notes.get(key).map(|notes| *notes.counts.get_or_init(count)).unwrap_or_default()
+                self.notes_of_ticket(key).map(|kept| *kept.counts.get_or_init(count)).unwrap_or_default()
             }
             NoteScope::Session(_) => count(),
         }
@@ -246,9 +257,10 @@ impl Index {
             NoteScope::Ticket(key) => {
                 self.notes_of_ticket(key);
                 let notes = self.ticket_notes.entry(key.clone()).or_default();
-                notes.counts.take();
-                notes.kept.get_or_init(Vec::new);
-                notes.kept.get_mut().expect("just kept")
+                notes.kept.get_or_init(Box::default);
+                let kept = notes.kept.get_mut().expect("just kept");
+                kept.counts.take();
+                &mut kept.notes
             }
         }
     }

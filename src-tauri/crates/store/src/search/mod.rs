@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use parking_lot::{Mutex, MutexGuard};
+use sconce_model::ids::{SessionId, TicketKey};
 use sconce_model::search::Query;
 use sconce_model::{Error, ErrorCode, Result};
 
@@ -29,9 +30,35 @@ struct Backlog {
     /// False until every record has been queued once.
     is_surveyed: bool,
     is_closed: bool,
-    /// Taken from the end. A ticket or chat stands for its notes too. `None` while they are being listed.
-    surveyed: Option<Vec<Key>>,
+    /// `None` while they are being listed.
+    surveyed: Option<Survey>,
     changed: BTreeSet<Key>,
+}
+
+/// Each list is taken from its end. A ticket or chat stands for its notes too. One list of keys would be three
+/// times as large.
+#[derive(Default)]
+struct Survey {
+    tickets: Vec<TicketKey>,
+    chats: Vec<SessionId>,
+    /// Indexed, but no longer there.
+    gone: Vec<Key>,
+}
+
+impl Survey {
+    fn len(&self) -> usize {
+        self.tickets.len() + self.chats.len() + self.gone.len()
+    }
+
+    fn pop(&mut self) -> Option<Key> {
+        let ticket = self.tickets.pop().map(Key::Ticket);
+        let next = ticket.or_else(|| self.chats.pop().map(Key::Session)).or_else(|| self.gone.pop());
+        if next.is_none() {
+            // Frees the lists.
+            *self = Self::default();
+        }
+        next
+    }
 }
 
 impl Cache {
@@ -85,7 +112,6 @@ impl Store {
                 let surveyed = surveyed.get_or_insert_default();
                 let changed = Vec::from_iter(std::iter::from_fn(|| changed.pop_first()).take(BATCH));
                 let holders = std::iter::from_fn(|| surveyed.pop()).take(BATCH - changed.len()).collect();
-                surveyed.shrink_to(surveyed.len() * 2);
                 (changed, holders)
             };
             for holder in holders {
@@ -98,17 +124,13 @@ impl Store {
     }
 
     /// Tickets come out first and the oldest first, so that the newest end up ranking highest.
-    fn survey(&self, database: &Database) -> rusqlite::Result<Vec<Key>> {
-        let mut keys = database.sources(|key| !self.index().holds_in_passing(key))?;
+    fn survey(&self, database: &Database) -> rusqlite::Result<Survey> {
+        let gone = database.sources(|key| !self.index().holds_in_passing(key))?;
         let index = self.index();
-        keys.reserve_exact(index.folder_count());
-        keys.extend(index.chat_folders().cloned().map(Key::Session));
-        let unreadable = index.ticket_folders().filter(|key| index.find_ticket(key).is_none());
-        keys.extend(unreadable.cloned().map(Key::Ticket));
-        keys.extend(
-            index.projects.keys().flat_map(|project| index.tickets(project)).map(|(key, _)| Key::Ticket(key)),
-        );
-        Ok(keys)
+        let unreadable = index.ticket_folders().filter(|key| index.find_ticket(key).is_none()).cloned();
+        let tickets = index.projects.keys().flat_map(|project| index.tickets(project)).map(|(key, _)| key);
+        let chats = index.chat_folders().cloned().collect();
+        Ok(Survey { tickets: unreadable.chain(tickets).collect(), chats, gone })
     }
 
     /// Shows `visit` the matches, the most recently changed first, until it has enough. False where
