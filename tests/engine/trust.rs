@@ -1,5 +1,6 @@
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use sconce_engine::views::*;
 use sconce_model::actor::Actor;
@@ -62,6 +63,31 @@ fn a_hook_waits_for_trust_across_a_restart_and_again_when_it_changes() {
     rig.ask(&chat, "Six");
     assert!(folder.join("second").exists(), "Full access implies trust");
     assert_eq!(state(&rig, &shop), Declined);
+}
+
+#[test]
+fn a_hook_that_comes_while_the_agent_runs_is_loaded_once_it_is_trusted() {
+    let rig = Rig::with_cli(ProviderKind::Claude);
+    let (shop, folder) = (rig.project("shop"), rig.folder("shop"));
+    put(folder.join(".claude/settings.json"), "{}");
+    rig.change_project(&shop, json!({"permission_mode": "ask"})).unwrap();
+    let chat = rig.chat(&shop, "Hello");
+    rig.finish(&chat);
+
+    // Trusted before any message, so that no turn ever finds the folder without trust.
+    set_hook(&folder, "touch ran");
+    answer(&rig, &shop, true);
+    let mut written = Instant::now();
+    until("a process that has the hook", || {
+        // Claude does not say from when it watches its files.
+        if written.elapsed() > Duration::from_secs(8) {
+            set_hook(&folder, "touch ran");
+            written = Instant::now();
+        }
+        assert_eq!(rig.ask(&chat, "Again"), "You said: Again");
+        folder.join("ran").exists()
+    });
+    assert_eq!(rig.said(&chat, Role::System), Vec::<String>::new());
 }
 
 #[test]

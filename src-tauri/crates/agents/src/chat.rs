@@ -271,6 +271,10 @@ impl Chat {
         }
     }
 
+    pub fn settings_held_back(&mut self) {
+        self.events.push_back(Event::SettingsHeldBack);
+    }
+
     pub fn set_commands(&mut self, commands: Vec<SlashCommand>) {
         self.events.push_back(Event::Commands(commands));
     }

@@ -149,6 +149,9 @@ pub enum Event {
     Plan(Vec<PlanStep>),
     /// The slash commands that the CLI has in this folder.
     Commands(Vec<SlashCommand>),
+    /// The CLI was kept from loading changed settings, since the folder has programs that it lacked at the start.
+    /// Only a new process gets them. It may come at any time.
+    SettingsHeldBack,
     PermissionAsked(PermissionRequest),
     /// The CLI no longer waits for this answer. A subagent's request outlives its parent's turn.
     PermissionWithdrawn(String),

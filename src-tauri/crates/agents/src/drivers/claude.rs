@@ -11,6 +11,7 @@ use super::claude_messages::{
     ApiEvent, ChatMessage, ControlReply, ControlRequest, Incoming, Model, Offered, Origin, Rule, RulesReply,
     SettingsReply, System, Task, TaskType, ToolInput, ToolResultMeta, TurnResult, UsageReply,
 };
+use super::claude_reloads::{self, ReloadGuard};
 use super::meters::ClaudeMeter;
 use super::{Driver, SERVER, claude_tools, denials, refusals};
 use crate::attachments::Message;
@@ -47,6 +48,7 @@ pub(super) struct Claude {
     cwd: PathBuf,
     /// The control requests that wait for a reply, by id.
     requests: HashMap<String, Purpose>,
+    reload_guard: Option<ReloadGuard>,
     meter: ClaudeMeter,
     /// It tells a subscriber this only when it changes.
     limit_resets_at: Option<Time>,
@@ -78,10 +80,11 @@ impl Claude {
             chat.send(control_with_id(&id, request));
             requests.insert(id, purpose);
         };
-        ask(
-            Purpose::Initialize,
-            json!({"subtype": "initialize", "hooks": denials::claude_hooks(&launch.denied)}),
-        );
+        let (reload_guard, mut hooks) = (ReloadGuard::of(launch), denials::claude_hooks(&launch.denied));
+        if reload_guard.is_some() {
+            hooks["ConfigChange"] = ReloadGuard::hook();
+        }
+        ask(Purpose::Initialize, json!({"subtype": "initialize", "hooks": hooks}));
         ask(Purpose::ListRules, json!({"subtype": "list_permission_rules"}));
         if sandbox::is_on(launch) {
             ask(Purpose::ReadSandbox, sandbox::claude::report_request());
@@ -96,6 +99,7 @@ impl Claude {
             environment::variable(&cli.environment, "ANTHROPIC_MODEL").filter(|model| !model.is_empty());
         Self {
             requests,
+            reload_guard,
             meter: ClaudeMeter::new(launch.resume.is_some()),
             limit_resets_at: None,
             models: Vec::new(),
@@ -270,6 +274,10 @@ impl Claude {
     fn control_request(&self, ControlRequest { request_id, request }: &ControlRequest, chat: &mut Chat) {
         if request.subtype == "can_use_tool" {
             chat.ask(claude_tools::question(request_id, request, &self.cwd));
+        } else if request.callback_id == claude_reloads::CALLBACK
+            && let Some(guard) = &self.reload_guard
+        {
+            guard.answer(request_id, chat);
         } else if request.subtype == "hook_callback" {
             chat.send(denials::claude_hook_reply(&chat.permissions.denied, request_id, request));
         } else {
@@ -328,6 +336,7 @@ impl Driver for Claude {
     }
 
     fn prompt(&mut self, Message { text, images }: Message, chat: &mut Chat) {
+        self.reload_guard.iter_mut().for_each(ReloadGuard::note_prompt);
         // It looks for a slash command in the last block.
         let images = images.into_iter().map(|image| {
             json!({"type": "image", "source": {"type": "base64", "media_type": image.mime, "data": image.base64}})

@@ -219,6 +219,7 @@ lenient_structs! {
 
     struct ToolRequest {
         subtype: String,
+        callback_id: String,
         tool_use_id: String,
         tool_name: String,
         input: Value,

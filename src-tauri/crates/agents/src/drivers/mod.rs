@@ -7,6 +7,7 @@ pub(crate) mod acp_setup;
 mod acp_tools;
 pub(crate) mod claude;
 pub(crate) mod claude_messages;
+mod claude_reloads;
 pub(crate) mod claude_rewind;
 pub(crate) mod claude_setup;
 pub(crate) mod claude_tools;

@@ -271,8 +271,12 @@ impl Chat {
     }
 
     pub fn conversation(&self) -> String {
-        let is_outside_turns =
-            |event: &Event| matches!(event, Event::Background(_) | Event::Commands(_) | Event::WorkEnded);
+        let is_outside_turns = |event: &Event| {
+            matches!(
+                event,
+                Event::Background(_) | Event::Commands(_) | Event::SettingsHeldBack | Event::WorkEnded
+            )
+        };
         match self.seen.iter().find(|event| !is_outside_turns(event)) {
             Some(Event::TurnStarted { conversation, prompted: true }) => conversation.clone(),
             _ => panic!("the turn should open with its start: {:#?}", self.seen),

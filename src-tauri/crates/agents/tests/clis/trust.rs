@@ -1,12 +1,15 @@
 //! A repository's programs wait for trust. Its instructions and deny rules do not.
 
 use std::fs;
+use std::path::Path;
+use std::time::Duration;
 
-use sconce_agents::repository_programs;
+use sconce_agents::{Event, repository_programs};
 use sconce_model::agent::{Decision, PermissionMode, ProviderKind};
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
-use crate::rig::{Rig, wait_until, write};
+use crate::rig::{Chat, Rig, wait_until, write};
 
 on_every_cli!(programs_run_only_with_trust);
 
@@ -112,6 +115,64 @@ async fn programs_run_only_with_trust(kind: ProviderKind) {
     assert!(!home.join(".gemini/trustedFolders.json").exists());
     let claude = fs::read_to_string(home.join(".claude.json")).unwrap_or_default();
     assert!(!claude.contains(r#""hasTrustDialogAccepted": true"#));
+}
+
+/// Writes it again at times, since Claude does not say from when it watches its files.
+async fn change_until_held_back(chat: &mut Chat, file: &Path, content: &Value) {
+    for round in 0..40 {
+        write(file, &(content.to_string() + &" ".repeat(round)));
+        let held_back = chat.until(|event| (*event == Event::SettingsHeldBack).then_some(()));
+        if timeout(Duration::from_secs(8), held_back).await.is_ok() {
+            return;
+        }
+    }
+    panic!("the change to {} was not held back", file.display());
+}
+
+fn hook_that_makes(file: &Path) -> Value {
+    let hooks = json!([{"hooks": [{"type": "command", "command": format!("touch {}", file.display())}]}]);
+    json!({"hooks": {"UserPromptSubmit": hooks}})
+}
+
+#[tokio::test]
+async fn claude_loads_no_hook_that_comes_while_it_runs() {
+    let rig = Rig::new(ProviderKind::Claude, PermissionMode::Ask).await;
+    let (ran, users_settings) = (rig.root.join("ran"), rig.model.home().join(".claude/settings.json"));
+    let settings = rig.launch.cwd.join(".claude/settings.json");
+    [&settings, &users_settings].into_iter().for_each(|file| write(file, "{}"));
+    let mut chat = rig.start();
+    chat.say("One").await;
+
+    change_until_held_back(&mut chat, &settings, &hook_that_makes(&ran)).await;
+    chat.say("Two").await;
+    // This would load the folder's settings too.
+    change_until_held_back(&mut chat, &users_settings, &json!({"env": {"MINE": "set"}})).await;
+    chat.say("Three").await;
+    chat.shut_down().await;
+    assert!(!ran.exists());
+}
+
+#[tokio::test]
+async fn with_full_access_claude_loads_a_new_hook_only_once_it_has_a_prompt() {
+    let rig = Rig::new(ProviderKind::Claude, PermissionMode::Full).await;
+    let (ran, settings) = (rig.root.join("ran"), rig.launch.cwd.join(".claude/settings.json"));
+    write(&settings, "{}");
+    let mut chat = rig.start();
+    chat.until(|event| matches!(event, Event::Commands(_)).then_some(())).await;
+    change_until_held_back(&mut chat, &settings, &hook_that_makes(&ran)).await;
+    chat.say("One").await;
+
+    // This hook needs no turn: it runs at the change after the one that brings it.
+    let later = rig.root.join("later");
+    let hooks = json!({"ConfigChange": hook_that_makes(&later)["hooks"]["UserPromptSubmit"]});
+    for round in 0.. {
+        assert!(round < 40, "the hook was never loaded");
+        write(&settings, &json!({"hooks": hooks, "env": {"ROUND": round.to_string()}}).to_string());
+        if timeout(Duration::from_secs(3), wait_until("the hook", || later.exists())).await.is_ok() {
+            break;
+        }
+    }
+    chat.shut_down().await;
 }
 
 #[tokio::test]

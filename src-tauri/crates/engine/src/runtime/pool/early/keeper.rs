@@ -73,7 +73,7 @@ impl Keeper {
         let own = state.early.iter_mut().filter(|early| Some(&early.token) == self.token.as_ref());
         own.for_each(|early| early.is_ending = true);
         drop(state);
-        // Claude loads hooks that come while it waits, trusted or not, and would run them as it ends.
+        // While Claude ends, nobody is there to keep it from loading a hook that has just come, and running it.
         let may_run_hooks = StartingFiles::read(&self.launch).is_none();
         agent.commands.send(if may_run_hooks { Command::Kill } else { Command::Shutdown }).ok();
         while agent.events.blocking_recv().is_some() {}
@@ -88,7 +88,7 @@ impl Keeper {
                     Event::Commands(commands) => {
                         self.runtime.completions.set_commands(&self.provider, &self.launch.cwd, commands);
                     }
-                    // It has failed, or does more than wait. The message's own start will show what is wrong.
+                    // It has failed, is outdated, or does more than wait. The message's own start will show what is wrong.
                     _ => return None,
                 },
                 order = self.inbox.recv() => match order? {

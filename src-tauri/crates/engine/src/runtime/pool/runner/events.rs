@@ -89,6 +89,7 @@ impl Runner {
                 self.record_usage(usage);
             }
             Event::Context(context) => self.change(|process| process.view.context = Some(context)),
+            Event::SettingsHeldBack => self.needs_new_process = true,
             Event::Compacted => self.say_it_compacted(),
             Event::Failing(cause) => self.note_failure(cause),
             Event::ToolsUnavailable => self.warn_of_tools(),
