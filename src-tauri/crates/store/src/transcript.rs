@@ -104,6 +104,11 @@ impl Conversation {
         })
     }
 
+    /// Where in the file the first `count` turns end.
+    pub(crate) fn end_of(&self, count: usize) -> Option<u64> {
+        self.0.end_of(count)
+    }
+
     /// In the order in which they were logged. Go through it from the end that is nearer to what you look for.
     pub fn turns(self) -> impl DoubleEndedIterator<Item = Turn> {
         (0..self.count()).map(move |place| self.turn(place))

@@ -97,12 +97,13 @@ fn of_a_transcript_that_grows_only_the_new_lines_are_read() {
 
 #[test]
 fn a_transcript_that_was_edited_reads_as_it_does_after_a_restart() {
-    let edits: [fn(String) -> String; 6] = [
+    let edits: [fn(String) -> String; 7] = [
         |text| text.replacen("turn7", "TURN7", 1),
         |text| text.replacen("turn7", "a longer text", 1),
         |text| line("first") + &text,
         |text| text.replacen(&line("turn7"), "", 1) + &line("one") + &line("two"),
         |text| text.replacen(&line("turn1999"), &line("taken back, and another sent"), 1),
+        |text| line("turn1000") + &text.replacen(&line("turn1000"), "", 1) + &line("sent after a move"),
         |text| text[..text.len() / 2].to_owned(),
     ];
     for edit in edits {
@@ -119,7 +120,7 @@ fn a_transcript_that_was_edited_reads_as_it_does_after_a_restart() {
 }
 
 #[test]
-fn the_search_index_reads_no_old_turn_again_when_a_chat_grows_or_is_renamed() {
+fn the_search_index_reads_old_turns_again_only_after_an_edit() {
     let (folder, file) = with_long_chat();
     let store = Store::open(folder.path()).unwrap();
     let catch_up = || {
@@ -138,14 +139,23 @@ fn the_search_index_reads_no_old_turn_again_when_a_chat_grows_or_is_renamed() {
     };
     catch_up();
     append(&file, &line("cherries"));
-    let rename = |session: &mut Session| {
-        session.label = "Bananas".into();
-        Ok(())
+    let rename = |label: &str| {
+        let change = |session: &mut Session| {
+            session.label = label.into();
+            Ok(())
+        };
+        store.write(&Actor::System, Time::default, |tx| tx.update(&chat(), change)).unwrap();
     };
-    store.write(&Actor::System, Time::default, |tx| tx.update(&chat(), rename)).unwrap();
+    rename("Bananas");
     let ((), bytes) = reading(catch_up);
     assert!(bytes < fs::metadata(&file).unwrap().len() as usize / 4, "{bytes} bytes");
     assert_eq!(["apples", "bananas", "cherries", "turn1999"].map(hits), [0, 1, 1, 1]);
+
+    fs::write(&file, fs::read_to_string(&file).unwrap().replace("cherries", "plums") + &line("pears"))
+        .unwrap();
+    rename("Fruit");
+    catch_up();
+    assert_eq!(["cherries", "plums", "pears", "turn1999"].map(hits), [0, 1, 1, 1]);
 }
 
 #[test]

@@ -133,15 +133,45 @@ impl Numbered {
         self.layout.records.len() + usize::from(self.unended.is_some())
     }
 
+    /// Where in the file the first `count` records end.
+    pub fn end_of(&self, count: usize) -> Option<u64> {
+        count.checked_sub(1).map_or(Some(0), |last| Some(self.line(last)?.bytes.end))
+    }
+
+    fn line(&self, place: usize) -> Option<&Line> {
+        self.layout.records.iter().chain(&self.unended).nth(place)
+    }
+
+    fn read(&self, bytes: &Range<u64>) -> Vec<u8> {
+        self.file.as_ref().and_then(|file| read(file, bytes).ok()).unwrap_or_default()
+    }
+
     /// The error is the line's number.
     pub fn decode<T: DeserializeOwned>(&self, place: usize) -> Result<T, usize> {
-        let line = self.layout.records.get(place).or(self.unended.as_ref()).expect("a place below the count");
-        let text = self.file.as_ref().and_then(|file| read(file, &line.bytes).ok()).unwrap_or_default();
-        let has_lost_its_end = place < self.layout.records.len() && !text.ends_with(b"\n");
-        if has_lost_its_end {
-            // The file was edited in a way that left its last line in place.
-            self.layouts.0.lock().retain(|(path, _)| *path != self.path);
+        let line = self.line(place).expect("a place below the count");
+        let text = self.read(&line.bytes);
+        let has_moved = || place < self.layout.records.len() && !self.is_one_record(line, &text);
+        match decode(&text) {
+            Some(record) => Ok(record),
+            None if has_moved() => self.decode_afresh(place).unwrap_or(Err(line.number)),
+            None => Err(line.number),
         }
-        decode(&text).ok_or(line.number)
+    }
+
+    fn is_one_record(&self, line: &Line, text: &[u8]) -> bool {
+        let start = line.bytes.start;
+        (start == 0 || self.read(&(start - 1..start)) == b"\n")
+            && text.strip_suffix(b"\n").is_some_and(|content| !content.contains(&b'\n'))
+            && is_record(text)
+    }
+
+    /// For a file that was edited in a way that left its last line in place, and has grown since.
+    fn decode_afresh<T: DeserializeOwned>(&self, place: usize) -> Option<Result<T, usize>> {
+        let is_outdated =
+            |(path, layout): &(PathBuf, Arc<Layout>)| *path == self.path && Arc::ptr_eq(layout, &self.layout);
+        self.layouts.0.lock().retain(|known| !is_outdated(known));
+        let fresh = self.layouts.open(&self.path).ok()?;
+        let line = fresh.line(place)?;
+        Some(decode(&fresh.read(&line.bytes)).ok_or(line.number))
     }
 }

@@ -141,8 +141,15 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
         run(&format!("DELETE FROM {entries}"), params![source])
     };
 
-    // A transcript that has only grown keeps its entries, also under a new title.
-    let kept = known.filter(|(_, _, old_bytes, _)| texts.is_some() && *old_bytes <= bytes);
+    let has_other_length = known.map_or(0, |(_, _, old_bytes, _)| old_bytes) != bytes;
+    let conversation =
+        chat.filter(|_| has_other_length && texts.is_some()).and_then(|id| store.conversation(id).ok());
+    // A transcript that has only grown keeps its entries, also under a new title. An edit moves their end.
+    let kept = known.filter(|(_, _, old_bytes, turns)| {
+        let ends_as_before =
+            |logged: &transcript::Conversation| logged.end_of(*turns as usize) == Some(*old_bytes as u64);
+        texts.is_some() && conversation.as_ref().is_none_or(ends_as_before)
+    });
     if let Some((source, ..)) = known.filter(|_| kept.is_none()) {
         remove(source, "true")?;
         run("DELETE FROM sources WHERE id = ?", params![source])?;
@@ -158,14 +165,14 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
         let values = params![database.last_insert_rowid(), indexed(title), indexed(body)];
         run(&format!("INSERT INTO {table} (rowid, title, body) VALUES (?, ?, ?)"), values)
     };
-    let (source, old_bytes, old_turns) = match kept {
-        Some((source, old_digest, old_bytes, turns)) => {
+    let (source, old_turns) = match kept {
+        Some((source, old_digest, _, turns)) => {
             if old_digest != digest {
                 remove(source, "turn IS NULL")?;
                 add(source, None, &title, &body)?;
                 run("UPDATE sources SET digest = ? WHERE id = ?", params![digest, source])?;
             }
-            (source, old_bytes, turns)
+            (source, turns)
         }
         None => {
             run(
@@ -173,18 +180,16 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
                 params![name, digest],
             )?;
             let source = database.last_insert_rowid();
-            add(source, None, &title, &body).map(|()| (source, 0, 0))?
+            add(source, None, &title, &body).map(|()| (source, 0))?
         }
     };
-    let Some(conversation) = chat.filter(|_| bytes > old_bytes).and_then(|id| store.conversation(id).ok())
-    else {
-        return Ok(());
-    };
+    let Some(conversation) = conversation else { return Ok(()) };
     let turns = conversation.count() as u32;
     for (place, turn) in (old_turns..turns).map(|place| (place, conversation.turn(place as usize))) {
         if turn.role != Role::System {
             add(source, Some((place, turn.turn_id.as_deref())), "", &turn.text)?;
         }
     }
+    let bytes = conversation.end_of(turns as usize).unwrap_or_default() as i64;
     run("UPDATE sources SET bytes = ?, turns = ? WHERE id = ?", params![bytes, turns, source])
 }
