@@ -112,6 +112,17 @@ fn the_digest_lists_what_was_finished_in_its_time_and_not_what_was_only_edited()
     backlog.move_to(&backlog.key("old"), "done");
     let since = backlog.clock.now();
     backlog.change("old new", json!({"values": {"status": "done", "assignee": "me"}})).unwrap();
-    let finished = backlog.needs_you().digest(&backlog.me, None, since).unwrap().finished;
-    assert_eq!(finished.iter().map(|ticket| &*ticket.title).collect::<Vec<_>>(), ["new"]);
+    let finished = || {
+        let finished = backlog.needs_you().digest(&backlog.me, None, since).unwrap().finished;
+        Vec::from_iter(finished.iter().map(|ticket| ticket.title.to_string()))
+    };
+    assert_eq!(finished(), ["new"]);
+
+    // As a merge in git may leave it.
+    let key = backlog.key("new");
+    let history = backlog.data(format!("agents/projects/{}/tickets/{}/history.jsonl", key.project, key.id));
+    let older =
+        json!({"change": 0, "at": since - chrono::TimeDelta::days(1), "actor": backlog.me, "events": []});
+    put(history.clone(), format!("{}{older}\n", std::fs::read_to_string(&history).unwrap()));
+    assert_eq!(finished(), ["new"]);
 }

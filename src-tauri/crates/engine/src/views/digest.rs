@@ -115,7 +115,8 @@ impl NeedsYou<'_> {
     /// An edit of an old ticket does not count, and neither does auto-resolve.
     fn was_moved_since(&self, key: &TicketKey, since: Time) -> bool {
         let entries = self.engine.store.history(key).into_iter().flatten().flatten();
-        entries.take_while(|entry| entry.at >= since).flat_map(|entry| entry.events).any(|event| {
+        // After a merge in git, an older line can follow a newer one.
+        entries.filter(|entry| entry.at >= since).flat_map(|entry| entry.events).any(|event| {
             event == HistoryEvent::Created
                 || matches!(event, HistoryEvent::Changed { key, .. } if key == "status")
         })
