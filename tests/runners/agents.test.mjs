@@ -160,6 +160,10 @@ describe('an agent on a runner', { concurrency: 2 }, () => {
     const confined = programs.filter(({ digest }) => digest.startsWith('runner-'));
     assert.deepEqual([programs.length, confined.map(({ file }) => file)], [2, ['.mcp.json']]);
 
+    // That turn has the work reviewed again, and a turn of the same agent that ends well lifts its limit.
+    const { opinion } = await repo.reaches('A', 'review');
+    const statusOf = (chat) => JSON.parse(box.read(`agents/sessions/${chat}/meta.json`)).status;
+    await waitLong('the reviewer to rest', () => statusOf(opinion.chat) === 'idle');
     await repo.add('B');
     const limited = await box.run('chat', '--ticket', 'B', '--provider', 'acp', 'LIMIT');
     assert.match(limited.stderr, /On far: /);
