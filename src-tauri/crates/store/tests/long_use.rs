@@ -29,6 +29,9 @@ fn append(path: &Path, text: &str) {
 
 /// What `work` gives, and how many bytes it read. Only Linux counts them.
 fn reading<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    if !cfg!(target_os = "linux") {
+        return (work(), 0);
+    }
     let so_far = || -> usize {
         let counts = fs::read_to_string("/proc/thread-self/io").unwrap_or_default();
         counts.lines().find_map(|line| line.strip_prefix("rchar: ")).map_or(0, |bytes| bytes.parse().unwrap())

@@ -14,7 +14,7 @@ const LEFT_BEHIND_AFTER: Duration = Duration::from_secs(60 * 60);
 
 pub(crate) struct PrivateFolder {
     path: PathBuf,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl PrivateFolder {
@@ -27,7 +27,7 @@ impl PrivateFolder {
         let lock = made.map_err(|error| cannot_write(&path, &error))?;
         // Where a file system has no locks, no other worker can take one either.
         lock.try_lock().ok();
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path, lock: Some(lock) })
     }
 
     pub fn path(&self) -> &Path {
@@ -37,8 +37,14 @@ impl PrivateFolder {
 
 impl Drop for PrivateFolder {
     fn drop(&mut self) {
-        fs::remove_dir_all(&self.path).ok();
+        remove(&self.path, self.lock.take());
     }
+}
+
+/// The lock is closed first, since on Windows an open file can keep its folder there.
+fn remove(folder: &Path, lock: Option<File>) {
+    drop(lock);
+    fs::remove_dir_all(folder).ok();
 }
 
 fn remove_left_behind(parent: &Path) {
@@ -46,7 +52,7 @@ fn remove_left_behind(parent: &Path) {
         let Ok(lock) = File::options().write(true).open(folder.join(LOCK)) else { continue };
         let age = lock.metadata().and_then(|file| file.modified()).ok().and_then(|made| made.elapsed().ok());
         if age.is_some_and(|age| age > LEFT_BEHIND_AFTER) && lock.try_lock().is_ok() {
-            fs::remove_dir_all(&folder).ok();
+            remove(&folder, Some(lock));
         }
     }
 }
