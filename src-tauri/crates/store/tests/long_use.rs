@@ -4,6 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use sconce_model::actor::Actor;
 use sconce_model::ids::{SessionId, TicketKey};
@@ -122,24 +123,52 @@ fn a_transcript_that_was_edited_reads_as_it_does_after_a_restart() {
     }
 }
 
+fn catch_up(store: &Store) {
+    while store.search_backlog() != Some(0) {
+        store.index_some().unwrap();
+    }
+}
+
+fn hits(store: &Store, word: &str) -> usize {
+    let mut hits = 0;
+    let count = |_| {
+        hits += 1;
+        ControlFlow::Continue(())
+    };
+    assert!(store.find(Shelf::Chats, &Query::parse(word).unwrap(), count).unwrap());
+    hits
+}
+
+#[test]
+fn a_word_that_was_overwritten_while_closed_is_not_found_after_the_next_start() {
+    let (folder, file) = with_long_chat();
+    let start = || {
+        let store = Store::open(folder.path()).unwrap();
+        let ((), bytes) = reading(|| catch_up(&store));
+        let found = ["turn1000", "xxxx1000", "turn1001", "xxxx1001"].map(|word| hits(&store, word));
+        store.close();
+        (found, bytes)
+    };
+    let overwrite = |word: &str, more: &str, second: u64| {
+        let text = fs::read_to_string(&file).unwrap().replace(word, &word.replace("turn", "xxxx"));
+        fs::write(&file, text + more).unwrap();
+        let written = OpenOptions::new().write(true).open(&file).unwrap();
+        written.set_modified(UNIX_EPOCH + Duration::from_secs(1_000_000_000 + second)).unwrap();
+    };
+    assert_eq!(start().0, [1, 0, 1, 0]);
+    overwrite("turn1000", "", 1);
+    assert_eq!(start().0, [0, 1, 1, 0]);
+    overwrite("turn1001", &line("later"), 2);
+    assert_eq!(start().0, [0, 1, 0, 1]);
+    let (_, bytes) = start();
+    assert!(bytes < fs::metadata(&file).unwrap().len() as usize / 4, "{bytes} bytes with no change");
+}
+
 #[test]
 fn the_search_index_reads_old_turns_again_only_after_an_edit() {
     let (folder, file) = with_long_chat();
     let store = Store::open(folder.path()).unwrap();
-    let catch_up = || {
-        while store.search_backlog() != Some(0) {
-            store.index_some().unwrap();
-        }
-    };
-    let hits = |word: &str| {
-        let mut hits = 0;
-        let count = |_| {
-            hits += 1;
-            ControlFlow::Continue(())
-        };
-        assert!(store.find(Shelf::Chats, &Query::parse(word).unwrap(), count).unwrap());
-        hits
-    };
+    let (catch_up, hits) = (|| catch_up(&store), |word: &str| hits(&store, word));
     catch_up();
     append(&file, &line("cherries"));
     let rename = |label: &str| {

@@ -1,6 +1,5 @@
 //! The tables. A source is a ticket, a note or a chat; its entries are what can be found in it.
 
-use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -9,16 +8,18 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 use sconce_model::search::indexed;
 use sconce_model::transcript::Role;
 
-use crate::{Key, Store, encoding, transcript};
+use super::indexed_part::IndexedPart;
+use crate::{Key, Store, encoding};
 
-/// Renaming it makes every folder build a new index.
 const FILE: &str = "1.sqlite";
 
+/// An index with other columns fails at its first use, and so is built again.
 const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     PRAGMA journal_size_limit = 4000000;
-    CREATE TABLE IF NOT EXISTS sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, digest INT, bytes INT, turns INT);
+    CREATE TABLE IF NOT EXISTS sources
+        (id INTEGER PRIMARY KEY, key TEXT UNIQUE, digest INT, bytes INT, turns INT, checksum INT, compared INT);
     CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, source INT, turn INT, turn_id TEXT, text TEXT);
     CREATE INDEX IF NOT EXISTS entries_by_source ON entries (source);";
 
@@ -86,9 +87,11 @@ impl Database {
         keys.filter(|key| key.as_ref().map_or(true, &keep)).collect()
     }
 
-    pub fn bring_into_line(&mut self, store: &Store, keys: &[Key]) -> Result<()> {
+    /// The transcripts among `surveyed` may have been edited anywhere, and those among `changed` have only grown.
+    pub fn bring_into_line(&mut self, store: &Store, changed: &[Key], surveyed: &[Key]) -> Result<()> {
         let transaction = self.0.transaction()?;
-        keys.iter().try_for_each(|key| refresh(&transaction, store, key))?;
+        changed.iter().try_for_each(|key| refresh(&transaction, store, key, false))?;
+        surveyed.iter().try_for_each(|key| refresh(&transaction, store, key, true))?;
         transaction.commit()
     }
 
@@ -122,18 +125,18 @@ impl Database {
     }
 }
 
-fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
+fn refresh(database: &Connection, store: &Store, key: &Key, is_survey: bool) -> Result<()> {
     let (name, table, texts) = (encoding::to_value(key).to_string(), table_of(key), texts_of(store, key));
     let run =
         |sql: &str, values: &[&dyn rusqlite::ToSql]| database.prepare_cached(sql)?.execute(values).map(drop);
-    let known: Option<(i64, i64, i64, u32)> = database
-        .prepare_cached("SELECT id, digest, bytes, turns FROM sources WHERE key = ?")?
-        .query_row([&name], |row| row.try_into())
+    let known: Option<(i64, i64, IndexedPart)> = database
+        .prepare_cached("SELECT id, digest, bytes, turns, checksum, compared FROM sources WHERE key = ?")?
+        .query_row([&name], |row| {
+            let (source, digest, bytes, turns, checksum, compared) = row.try_into()?;
+            Ok((source, digest, IndexedPart { bytes, turns, checksum, compared }))
+        })
         .optional()?;
     let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&texts) as i64;
-    let chat = if let Key::Session(id) = key { Some(id) } else { None };
-    let file = chat.and_then(|id| fs::metadata(transcript::conversation_path(&store.root, id)).ok());
-    let bytes = file.map_or(0, |file| file.len() as i64);
 
     let remove = |source: i64, which: &str| {
         let entries = format!("entries WHERE source = ? AND {which}");
@@ -141,15 +144,12 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
         run(&format!("DELETE FROM {entries}"), params![source])
     };
 
-    let has_other_length = known.map_or(0, |(_, _, old_bytes, _)| old_bytes) != bytes;
-    let conversation =
-        chat.filter(|_| has_other_length && texts.is_some()).and_then(|id| store.conversation(id).ok());
-    // A transcript that has only grown keeps its entries, also under a new title. An edit moves their end.
-    let kept = known.filter(|(_, _, old_bytes, turns)| {
-        let ends_as_before =
-            |logged: &transcript::Conversation| logged.end_of(*turns as usize) == Some(*old_bytes as u64);
-        texts.is_some() && conversation.as_ref().is_none_or(ends_as_before)
-    });
+    let chat = if let Key::Session(id) = key { texts.as_ref().and(Some(id)) } else { None };
+    let old = known.map(|(.., part)| part).unwrap_or_default();
+    let transcript = chat.and_then(|id| old.open_if_changed(store, id, is_survey));
+    // A transcript that has only grown keeps its entries, also under a new title.
+    let kept =
+        known.filter(|_| texts.is_some() && transcript.as_ref().is_none_or(|now| now.begins_with(old)));
     if let Some((source, ..)) = known.filter(|_| kept.is_none()) {
         remove(source, "true")?;
         run("DELETE FROM sources WHERE id = ?", params![source])?;
@@ -165,31 +165,33 @@ fn refresh(database: &Connection, store: &Store, key: &Key) -> Result<()> {
         let values = params![database.last_insert_rowid(), indexed(title), indexed(body)];
         run(&format!("INSERT INTO {table} (rowid, title, body) VALUES (?, ?, ?)"), values)
     };
-    let (source, old_turns) = match kept {
-        Some((source, old_digest, _, turns)) => {
+    let (source, old) = match kept {
+        Some((source, old_digest, _)) => {
             if old_digest != digest {
                 remove(source, "turn IS NULL")?;
                 add(source, None, &title, &body)?;
                 run("UPDATE sources SET digest = ? WHERE id = ?", params![digest, source])?;
             }
-            (source, turns)
+            (source, old)
         }
         None => {
             run(
-                "INSERT INTO sources (key, digest, bytes, turns) VALUES (?, ?, 0, 0)",
+                "INSERT INTO sources (key, digest, bytes, turns, checksum) VALUES (?, ?, 0, 0, 0)",
                 params![name, digest],
             )?;
             let source = database.last_insert_rowid();
-            add(source, None, &title, &body).map(|()| (source, 0))?
+            add(source, None, &title, &body).map(|()| (source, IndexedPart::default()))?
         }
     };
-    let Some(conversation) = conversation else { return Ok(()) };
-    let turns = conversation.count() as u32;
-    for (place, turn) in (old_turns..turns).map(|place| (place, conversation.turn(place as usize))) {
+    let Some(transcript) = transcript else { return Ok(()) };
+    let new = transcript.whole(old);
+    for (place, turn) in (old.turns..new.turns).map(|place| (place, transcript.turns.turn(place as usize))) {
         if turn.role != Role::System {
             add(source, Some((place, turn.turn_id.as_deref())), "", &turn.text)?;
         }
     }
-    let bytes = conversation.end_of(turns as usize).unwrap_or_default() as i64;
-    run("UPDATE sources SET bytes = ?, turns = ? WHERE id = ?", params![bytes, turns, source])
+    run(
+        "UPDATE sources SET bytes = ?, turns = ?, checksum = ?, compared = ? WHERE id = ?",
+        params![new.bytes, new.turns, new.checksum, new.compared, source],
+    )
 }

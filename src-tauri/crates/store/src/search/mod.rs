@@ -2,6 +2,7 @@
 //! so it can be deleted, and a crash or a hand edit needs no special care.
 
 mod database;
+mod indexed_part;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -107,18 +108,19 @@ impl Store {
                 let keys = self.survey(database)?;
                 self.search.backlog.lock().surveyed = Some(keys);
             }
-            let (mut batch, holders): (Vec<_>, Vec<_>) = {
+            let (changed, holders): (Vec<_>, Vec<_>) = {
                 let Backlog { surveyed, changed, .. } = &mut *self.search.backlog.lock();
                 let surveyed = surveyed.get_or_insert_default();
                 let changed = Vec::from_iter(std::iter::from_fn(|| changed.pop_first()).take(BATCH));
                 let holders = std::iter::from_fn(|| surveyed.pop()).take(BATCH - changed.len()).collect();
                 (changed, holders)
             };
+            let mut surveyed = Vec::new();
             for holder in holders {
-                batch.extend(self.index().note_keys_in_passing(&holder));
-                batch.push(holder);
+                surveyed.extend(self.index().note_keys_in_passing(&holder));
+                surveyed.push(holder);
             }
-            database.bring_into_line(self, &batch)
+            database.bring_into_line(self, &changed, &surveyed)
         })
         .map(drop)
     }
