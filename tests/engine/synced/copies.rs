@@ -44,7 +44,7 @@ fn no_copy_is_a_record_whether_it_arrives_while_sconce_runs_or_not() {
     rig.pilot(&project, "Go");
     let counts = |rig: &Rig| {
         let rows = rig.projects().list(&rig.me);
-        let chats = rig.views().project(&rig.me, &project).unwrap().row.chats;
+        let chats = rig.views().project(&rig.me, &project).unwrap().row.chats.unwrap();
         let notes = rig.bodies(&rig.me, &of_ticket(&key)).len();
         (rows.len(), chats, notes, rig.presets().list(&rig.me).len(), rig.overview().due.autopilot_runs)
     };
@@ -239,5 +239,9 @@ fn the_board_names_the_tickets_that_it_cannot_read() {
     ids.sort();
     assert_eq!(board(&project)["unreadable"], json!(ids));
     assert_eq!(board(&project)["tickets"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        rig.exports().board(&rig.me, &project, ExportFormat::Markdown).unwrap().summary,
+        format!("Exported 1 ticket. It lacks 2 tickets that cannot be read: {}, {}.", ids[0], ids[1])
+    );
     assert_eq!(board(&rig.project("Other")).get("unreadable"), None);
 }

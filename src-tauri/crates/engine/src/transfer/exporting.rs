@@ -1,10 +1,10 @@
 use sconce_import::{Draft, DraftNote, Export, ExportFormat, Status, Who, digest};
 use sconce_model::Result;
 use sconce_model::actor::Actor;
-use sconce_model::ids::{NoteId, PersonId, ProjectId, TicketKey};
+use sconce_model::ids::{NoteId, PersonId, ProjectId, TicketId, TicketKey};
 use sconce_model::note::{Note, NoteScope};
 use sconce_model::project::Project;
-use sconce_model::text::counted;
+use sconce_model::text::{clip, counted};
 use sconce_model::ticket::Ticket;
 use sconce_store::Index;
 
@@ -29,6 +29,12 @@ impl Exports<'_> {
                 summary += &format!(" Left out: {}.", counted(hidden as usize, "hidden note"))
             }
             _ => {}
+        }
+        let unreadable = self.runtime.store.index().unreadable_tickets(id);
+        if !unreadable.is_empty() {
+            let ids = Vec::from_iter(unreadable.iter().map(TicketId::as_str));
+            let tickets = counted(ids.len(), "ticket");
+            summary += &format!(" It lacks {tickets} that cannot be read: {}.", clip(&ids.join(", "), 200));
         }
         let words = export.project.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let name: String = words.flat_map(|word| word.chars().chain(['-'])).take(60).collect();
