@@ -38,7 +38,7 @@ fn chats_are_renamed_pinned_archived_and_deleted() {
     assert_eq!(titles(&rig, ChatQuery::default()), ["Renamed"]);
     assert_eq!(titles(&rig, ChatQuery { archived: Some(true), ..Default::default() }), ["Two"]);
     let project = rig.views().project(&rig.me, &shop).unwrap();
-    assert_eq!((project.row.chats, &project.pinned_chats[0].id), (1, &one));
+    assert_eq!((project.row.chats, &project.pinned_chats[0].id), (Some(1), &one));
 
     for chat in [&one, &two] {
         rig.settings()

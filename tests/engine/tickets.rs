@@ -119,7 +119,7 @@ fn the_board_filters_pages_and_shows_only_card_fields() {
     let second = page(AssigneeFilter::Unassigned, 2);
     assert_eq!((second.total, &*second.items[0].title, &*second.items[1].title), (4, "#2", "#0"));
     let board = rig.columns(&shop, &AssigneeFilter::Unassigned, "");
-    assert_eq!((board.columns[0].total, board.untracked), (4, 1));
+    assert_eq!((board.columns[0].total, board.untracked), (4, Some(1)));
 }
 
 #[test]

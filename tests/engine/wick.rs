@@ -95,7 +95,8 @@ fn what_wick_left_half_done_is_mended_and_starts_no_agent() {
 }
 
 fn assert_migrated(rig: &Rig) {
-    let names: Vec<_> = rig.projects().list(&rig.me).into_iter().map(|row| (row.name, row.chats)).collect();
+    let names: Vec<_> =
+        rig.projects().list(&rig.me).into_iter().map(|row| (row.name, row.chats.unwrap())).collect();
     let expected = [("scratch_2", 0), ("shop", 2), ("support-desk", 2), ("Personal", 0), ("default", 1)];
     assert_eq!(names, expected.map(|(name, chats)| (name.to_owned(), chats)));
     let (shop, desk) = (project_named(rig, "shop"), project_named(rig, "support-desk"));
@@ -133,7 +134,7 @@ fn a_migration_that_fails_half_way_is_finished_next_time() {
         put(data.join(blocker), "a file where a folder must go");
     });
     assert!(rig.overview().problems[0].path.ends_with("workspaces/support-desk"));
-    assert_eq!(project_named(&rig, "shop").row.chats, 2);
+    assert_eq!(project_named(&rig, "shop").row.chats, Some(2));
 
     fs::remove_file(rig.data(blocker)).unwrap();
     rig.reopen();

@@ -10,26 +10,35 @@ import { waitFor, windowTest } from './harness/index.mjs';
 
 const TICKET = JSON.stringify({ title: 'Slow to read', status: 'open' });
 
-/** Relaunches on a board whose one ticket is a pipe. Reading it lasts until `finish`. */
-async function openSlowly(app, defaults = {}) {
-  const values = { name: 'Shop', board: { enabled: true } };
-  const board = new Board(app, (await app.invoke('project_create', { values })).id);
-  await board.chats(['An old chat']);
-  await app.quit();
-  const folder = join(app.dataDir, 'agents/projects', board.id);
-  const [meta, file] = [join(folder, 'meta.json'), join(folder, 'tickets/T-1/ticket.json')];
-  fs.writeFileSync(meta, JSON.stringify({ ...JSON.parse(fs.readFileSync(meta)), defaults }));
+/** Starts the app with a pipe in place of this file. Reading it lasts until `finish`. */
+async function startSlowly(app, board, file, text) {
   fs.mkdirSync(dirname(file), { recursive: true });
   execFileSync('mkfifo', [file]);
   await app.start({ args: [`sconce://project/${board.id}`] });
   const pipe = await open(file, 'w');
   fs.rmSync(file);
-  fs.writeFileSync(file, TICKET);
-  return {
-    board,
-    finish: () => pipe.writeFile(TICKET).finally(() => pipe.close()),
-    pipe,
-  };
+  fs.writeFileSync(file, text);
+  return { board, finish: () => pipe.writeFile(text).finally(() => pipe.close()), pipe };
+}
+
+/** Leaves the app closed. */
+async function makeShop(app) {
+  const values = { name: 'Shop', board: { enabled: true } };
+  const board = new Board(app, (await app.invoke('project_create', { values })).id);
+  await board.chats(['An old chat']);
+  await app.quit();
+  const folder = join(app.dataDir, 'agents/projects', board.id);
+  const [meta, ticket] = [join(folder, 'meta.json'), join(folder, 'tickets/T-1/ticket.json')];
+  const edit = (change) =>
+    fs.writeFileSync(meta, JSON.stringify(change(JSON.parse(fs.readFileSync(meta)))));
+  return { board, ticket, edit };
+}
+
+/** Relaunches on a board whose one ticket is slow to read. */
+async function openSlowly(app, defaults = {}) {
+  const { board, ticket, edit } = await makeShop(app);
+  edit((meta) => ({ ...meta, defaults }));
+  return startSlowly(app, board, ticket, TICKET);
 }
 
 // With no choice made for it, the app draws as it would for a user of this machine.
@@ -54,6 +63,32 @@ windowTest('projects show first, and a change waits for the rest', asInstalled, 
   await shows(() => board.titles('Open'), ['Slow to read', 'Asked for early']);
   await shop.role('img', '1 chat').visible();
   assert.equal(await messageBox(app).value(), 'Written early');
+});
+
+windowTest('a large folder shows its cards before its chats have been read', async (app) => {
+  const { board, ticket, edit } = await makeShop(app);
+  // Counting autopilot's runs needs every chat too.
+  edit((meta) => ({ ...meta, ticket: { ...meta.ticket, autopilot: { status: 'in_progress' } } }));
+  fs.mkdirSync(dirname(ticket), { recursive: true });
+  fs.writeFileSync(ticket, TICKET);
+  const chats = join(app.dataDir, 'agents/sessions');
+  for (let number = 0; number < 2001; number++) fs.mkdirSync(join(chats, `empty${number}`));
+  const chat = JSON.stringify({ project_id: board.id, label: 'Slow to read too' });
+  const { finish } = await startSlowly(app, board, join(chats, 'slow/meta.json'), chat);
+
+  await shows(() => board.titles('Open'), ['Slow to read']);
+  const { autopilot, untracked } = await app.invoke('board_get', {
+    project: board.id,
+    assignee: { type: 'anyone' },
+    text: null,
+  });
+  assert.deepEqual([autopilot.status, untracked], ['in_progress', null]);
+  const shop = app.css('nav').role('listitem', undefined, { hasText: 'Shop' });
+  await shop.visible();
+  assert.equal(await shop.role('img').count(), 0, 'No count is known yet.');
+
+  await finish();
+  await shop.role('img', '2 chats').visible();
 });
 
 windowTest('changes that waited apply in the order asked', async (app) => {

@@ -546,8 +546,8 @@ export type BoardSettings = {
 
 export type BoardView = {
 	columns: BoardColumn[],
-	/**  Chats that are on no ticket, whoever began them. */
-	untracked: number,
+	/**  Chats that are on no ticket, whoever began them. `None` while the data folder is being opened. */
+	untracked: number | null,
 	/**  Whatever the filter. */
 	archived: number,
 	autopilot: AutopilotView | null,
@@ -1909,8 +1909,8 @@ export type ProjectRow = {
 	id: ProjectId,
 	name: string,
 	icon: string,
-	/**  Archived chats are not counted. */
-	chats: number,
+	/**  Archived chats are not counted. `None` while the data folder is being opened. */
+	chats: number | null,
 	/**  Those that are not finished. */
 	open_tickets: number,
 	/**  The caller's "Pin as default". */

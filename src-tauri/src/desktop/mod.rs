@@ -15,6 +15,8 @@ pub mod menu;
 pub mod navigation;
 mod notifications;
 mod page;
+#[cfg(target_os = "linux")]
+mod priority;
 mod quit;
 #[cfg(target_os = "macos")]
 mod substitutions;
@@ -103,7 +105,10 @@ fn start(app: &AppHandle, opening: Opening, in_tray: bool) -> Outcome {
     logs::keep_in(engine.settings().data_folder())?;
     quit::on_signals(app)?;
     async_runtime::spawn(events::forward(app.clone(), engine));
-    let reading = thread::spawn(|| opening.finish());
+    let reading = thread::spawn({
+        let app = app.clone();
+        move || read_the_rest(&app, opening)
+    });
     menu::install(app)?;
     if in_tray {
         window::defer(app);
@@ -119,6 +124,17 @@ fn start(app: &AppHandle, opening: Opening, in_tray: bool) -> Outcome {
         }
     });
     Ok(())
+}
+
+/// A large folder's boards are shown while its chats are still being looked at.
+fn read_the_rest(app: &AppHandle, opening: Opening) -> sconce_model::Result<Engine> {
+    opening.read_boards()?;
+    if opening.can_finish_later() {
+        waiting_room::show_tickets(app);
+        #[cfg(target_os = "linux")]
+        priority::at_low_priority(|| opening.look_at_chats());
+    }
+    opening.finish()
 }
 
 fn serve(app: &AppHandle, engine: &Engine) -> Outcome {

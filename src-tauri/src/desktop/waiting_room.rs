@@ -1,4 +1,4 @@
-//! Holds the page's commands until the whole data folder has been read, then runs them in the order asked.
+//! Holds the page's commands until what they need of the data folder has been read, then runs them in the order asked.
 
 use std::collections::VecDeque;
 use std::pin::Pin;
@@ -20,18 +20,31 @@ pub struct WaitingRoom(Mutex<Queue>);
 struct Queue {
     held: VecDeque<(Timing, Task)>,
     has_let_one_pass: bool,
+    has_tickets: bool,
     /// The last held command has run.
     is_open: bool,
 }
 
-pub fn admit(app: &AppHandle, timing: Timing, task: impl Future<Output = ()> + Send + 'static) {
-    let mut queue = app.state::<WaitingRoom>().inner().0.lock();
-    if queue.is_open || timing == Timing::Early {
-        queue.has_let_one_pass = true;
-        async_runtime::spawn(task);
-    } else {
-        queue.held.push_back((timing, Box::pin(task)));
+impl Queue {
+    fn admit(&mut self, timing: Timing, task: Task) {
+        if self.is_open || timing == Timing::Early || (timing == Timing::Tickets && self.has_tickets) {
+            self.has_let_one_pass = true;
+            async_runtime::spawn(task);
+        } else {
+            self.held.push_back((timing, task));
+        }
     }
+}
+
+pub fn admit(app: &AppHandle, timing: Timing, task: impl Future<Output = ()> + Send + 'static) {
+    app.state::<WaitingRoom>().0.lock().admit(timing, Box::pin(task));
+}
+
+/// From now on the commands that only show tickets pass the others.
+pub fn show_tickets(app: &AppHandle) {
+    let mut queue = app.state::<WaitingRoom>().inner().0.lock();
+    queue.has_tickets = true;
+    std::mem::take(&mut queue.held).into_iter().for_each(|(timing, task)| queue.admit(timing, task));
 }
 
 /// Ends when the commands that were asked before have run.
@@ -52,7 +65,7 @@ pub async fn open(app: AppHandle) {
     while let Some((timing, task)) = next() {
         match timing {
             Timing::OpenEnded => drop(async_runtime::spawn(task)),
-            Timing::Early | Timing::InTurn => task.await,
+            Timing::Early | Timing::Tickets | Timing::InTurn => task.await,
         }
     }
     // The early answers had no counts.

@@ -6,7 +6,8 @@ import { refetch } from './invalidation';
 const moves = new SvelteMap<SessionId, ProjectRow | null>();
 
 export async function moveToProject(chat: ChatRow, project: ProjectRow | null): Promise<void> {
-  moves.set(chat.id, project && { ...project, chats: project.chats + (chat.archived ? 0 : 1) });
+  const chats = (project?.chats ?? 0) + (chat.archived ? 0 : 1);
+  moves.set(chat.id, project && { ...project, chats });
   try {
     await commands.chatEdit(chat.id, { set: 'project', to: project?.id ?? null });
     const places = [chat.project, project?.id ?? null];
@@ -23,6 +24,6 @@ export function isLeaving(chat: ChatRow): boolean {
   return moves.has(chat.id) && (moves.get(chat.id)?.id ?? null) !== chat.project;
 }
 
-export function chatCount(project: ProjectRow): number {
+export function chatCount(project: ProjectRow): number | null {
   return ([...moves.values()].findLast((target) => target?.id === project.id) ?? project).chats;
 }

@@ -19,7 +19,7 @@ async function visibleProject(): Promise<ProjectId | null> {
 const concernsOpenChat = theChat(() => (router.route.page === 'chat' ? router.route.id : ''));
 
 const isInUse = (project: ProjectRow) =>
-  !project.protected || project.pinned || project.tickets_enabled || project.chats > 0;
+  !project.protected || project.pinned || project.tickets_enabled || Boolean(project.chats);
 
 /** Opens the page that a link, the tray, the native menu or "New chat" asks for. */
 export class Navigation {
@@ -102,7 +102,7 @@ export class Navigation {
       // Or someone who only has chats would wait for them to be counted at every start.
       if (!projects.error) this.#welcome.value ||= 'done';
       router.replace({ page: 'project', id: overview.value.start_project });
-    } else if (projects.value && !overview.value.is_opening) {
+    } else if (projects.value?.every(({ chats }) => chats !== null)) {
       router.replace({ page: 'welcome' });
     }
   }

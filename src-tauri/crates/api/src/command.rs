@@ -34,6 +34,8 @@ impl Who {
 pub enum Timing {
     /// The data folder's outline answers it, so it need not wait until the rest has been read.
     Early,
+    /// It only shows tickets, so it need not wait until every chat has been looked at.
+    Tickets,
     InTurn,
     /// It waits for another program or server, so nothing should queue behind it.
     OpenEnded,

@@ -1,5 +1,7 @@
 //! What opening a data folder sets right before anyone uses it.
 
+use std::sync::atomic::Ordering;
+
 use sconce_model::actor::Actor;
 use sconce_model::ids::{PersonId, ProjectId};
 use sconce_model::project::{DEFAULT_NAME, Project};
@@ -54,13 +56,19 @@ impl Opening {
         index.is_large() && !index.settings.has_foreign_queue
     }
 
+    /// The slow part of [`Self::finish`], which changes nothing.
+    pub fn look_at_chats(&self) {
+        self.0.store.survey_chats();
+    }
+
     pub fn finish(self) -> Result<Engine> {
         self.read_boards()?;
+        self.look_at_chats();
         let engine = self.0;
-        engine.store.survey_chats();
         let is_named = engine.store.index().runs_here();
         recovery::tidy_chats(&engine, is_named)?;
         engine.agenda().replan_all(&engine.store.index());
+        engine.is_opening.store(false, Ordering::Release);
         Ok(engine)
     }
 }

@@ -91,6 +91,8 @@ struct Board {
     by_creation: BTreeMap<(Time, TicketId), Arc<Ticket>>,
     /// By blocker, the tickets that name it.
     dependents: BTreeMap<TicketId, BTreeSet<TicketId>>,
+    /// The project's chats that are on no ticket, until the lists of all chats are made.
+    untracked: OnceLock<ByActivity>,
 }
 
 impl Index {

@@ -106,7 +106,7 @@
         <Chip
           variant="ghost"
           label="Untracked"
-          count={board.view.value?.untracked}
+          count={board.view.value?.untracked ?? undefined}
           bind:pressed={filters.untracked}
         />
       {/if}

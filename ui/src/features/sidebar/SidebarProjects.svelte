@@ -68,7 +68,7 @@
                   onclick={() => togglePin(project)}
                 />
               </span>
-              {#if !shared.overview.value?.is_opening}
+              {#if chats !== null}
                 <span
                   class={['count muted numeric', { quiet: project.tickets_enabled || chats === 0 }]}
                   role="img"

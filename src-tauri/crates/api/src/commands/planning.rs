@@ -42,7 +42,7 @@ commands! {
         = |engine, me| engine.breakdowns().accept(me, &key, drafts);
     Person: breakdown_discard(key: TicketKey) -> () = |engine, me| engine.breakdowns().discard(me, &key);
 
-    Person: view_list(project: ProjectId) -> Vec<SavedView> = |engine, me| engine.saved_views().list(me, &project);
+    Person, Early: view_list(project: ProjectId) -> Vec<SavedView> = |engine, me| engine.saved_views().list(me, &project);
     /// It replaces one of the same name.
     Person: view_save(project: ProjectId, view: SavedView) -> ()
         = |engine, me| engine.saved_views().save(me, &project, view);

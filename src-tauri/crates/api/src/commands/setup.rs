@@ -19,7 +19,7 @@ commands! {
         = |engine, me| engine.settings().set_memo(me, key, value, page);
 
     /// Known people, then assignees whom nobody knows.
-    Person: person_list() -> Vec<PersonRef> = |engine, me| Ok(engine.people().assignable(me));
+    Person, Tickets: person_list() -> Vec<PersonRef> = |engine, me| Ok(engine.people().assignable(me));
     /// What each person has, and so does each id that the data names but nobody has.
     Person: person_belongings() -> Vec<PersonRow> = |engine, me| Ok(engine.people().list(me));
     Owner: person_add(name: String) -> PersonRef = |engine, me| engine.people().add(me, &name);

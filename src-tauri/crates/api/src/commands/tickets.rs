@@ -18,16 +18,16 @@ fn query<'a>(
 
 commands! {
     /// Columns and counts. Cards are fetched by column, and only for the columns that are shown.
-    Person: board_get(project: ProjectId, assignee: AssigneeFilter, text: Option<String>) -> BoardView
+    Person, Tickets: board_get(project: ProjectId, assignee: AssigneeFilter, text: Option<String>) -> BoardView
         = |engine, me| engine.views().board(me, query(&project, &assignee, &text));
-    Person: board_cards(project: ProjectId, status: String, assignee: AssigneeFilter, slice: Slice, text: Option<String>, sort: Sort) -> Page<Card>
+    Person, Tickets: board_cards(project: ProjectId, status: String, assignee: AssigneeFilter, slice: Slice, text: Option<String>, sort: Sort) -> Page<Card>
         = |engine, me| engine.views().cards(me, query(&project, &assignee, &text), &status, &sort, slice);
-    Person: board_list(project: ProjectId, assignee: AssigneeFilter, text: Option<String>, sort: Sort, group: Grouping, slice: Slice) -> TicketList
+    Person, Tickets: board_list(project: ProjectId, assignee: AssigneeFilter, text: Option<String>, sort: Sort, group: Grouping, slice: Slice) -> TicketList
         = |engine, me| engine.views().list(me, query(&project, &assignee, &text), &sort, &group, slice);
     /// All that the list, or one column, holds, in its order.
     Person: board_ids(project: ProjectId, assignee: AssigneeFilter, text: Option<String>, sort: Sort, group: Grouping, status: Option<String>) -> Vec<TicketId>
         = |engine, me| engine.views().ids(me, query(&project, &assignee, &text), &sort, &group, status.as_deref());
-    Person: board_graph(project: ProjectId, assignee: AssigneeFilter, text: Option<String>) -> TicketGraph
+    Person, Tickets: board_graph(project: ProjectId, assignee: AssigneeFilter, text: Option<String>) -> TicketGraph
         = |engine, me| engine.views().graph(me, query(&project, &assignee, &text));
     /// For a picker: tickets whose id or title holds the text, newest first.
     Person: board_find(project: ProjectId, text: String, slice: Slice) -> Page<TicketBrief>

@@ -262,7 +262,7 @@ pub(crate) fn project_row(viewer: &Viewer, id: &ProjectId, project: &Project) ->
         id: id.clone(),
         name: project.shown_name().to_owned(),
         icon: project.shown_icon().to_owned(),
-        chats: count(viewer.index.chat_count(id)),
+        chats: (!viewer.is_opening).then(|| count(viewer.index.chat_count(id))),
         open_tickets: count(
             viewer
                 .index

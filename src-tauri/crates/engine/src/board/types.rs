@@ -27,8 +27,8 @@ pub struct ProjectRow {
     pub id: ProjectId,
     pub name: String,
     pub icon: String,
-    /// Archived chats are not counted.
-    pub chats: u32,
+    /// Archived chats are not counted. `None` while the data folder is being opened.
+    pub chats: Option<u32>,
     /// Those that are not finished.
     pub open_tickets: u32,
     /// The caller's "Pin as default".

@@ -13,6 +13,7 @@ pub(crate) mod web_listener;
 use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -66,6 +67,8 @@ pub struct Core {
     pub(crate) config: Arc<Config>,
     pub(crate) store: Arc<Store>,
     pub(crate) owner: PersonId,
+    /// Until [`crate::Opening::finish`] has looked at every chat.
+    pub(crate) is_opening: Arc<AtomicBool>,
     pub(crate) health: Arc<HealthChecks>,
     /// Where the REST API listens, or why it does not.
     pub(crate) api_address: Arc<Mutex<Option<Result<String>>>>,
@@ -85,6 +88,7 @@ impl Core {
             config: config.into(),
             store: store.into(),
             owner,
+            is_opening: Arc::new(true.into()),
             health: Arc::default(),
             api_address: Arc::default(),
             web_listener: Arc::default(),

@@ -1,5 +1,7 @@
 //! Names for one caller, from one consistent look at the index.
 
+use std::sync::atomic::Ordering;
+
 use parking_lot::RwLockReadGuard;
 use sconce_model::actor::Actor;
 use sconce_model::ids::{PersonId, ProjectId, SessionId};
@@ -27,11 +29,13 @@ pub struct ChatBrief {
 pub(crate) struct Viewer<'a> {
     pub index: RwLockReadGuard<'a, Index>,
     pub actor: &'a Actor,
+    /// To count chats now would be to wait until all have been read.
+    pub is_opening: bool,
 }
 
 impl Core {
     pub(crate) fn viewer<'a>(&'a self, actor: &'a Actor) -> Viewer<'a> {
-        Viewer { index: self.store.index(), actor }
+        Viewer { is_opening: self.is_opening.load(Ordering::Acquire), index: self.store.index(), actor }
     }
 }
 

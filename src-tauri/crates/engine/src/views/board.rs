@@ -22,8 +22,8 @@ use crate::core::paging::{Page, Slice, count};
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct BoardView {
     pub columns: Vec<BoardColumn>,
-    /// Chats that are on no ticket, whoever began them.
-    pub untracked: u32,
+    /// Chats that are on no ticket, whoever began them. `None` while the data folder is being opened.
+    pub untracked: Option<u32>,
     /// Whatever the filter.
     pub archived: u32,
     pub autopilot: Option<AutopilotView>,
@@ -62,16 +62,17 @@ impl Views<'_> {
             let label = if key.is_empty() { "No status".to_owned() } else { key.clone() };
             BoardColumn { column: Column { key, label, terminal: false }, known: false, total }
         }));
+        let is_opening = selection.viewer.is_opening;
         let autopilot = board.piloted().map(|status| AutopilotView {
             status: status.to_owned(),
-            running: count(autopilot::runs(self.engine, index, id)),
+            running: if is_opening { 0 } else { count(autopilot::runs(self.engine, index, id)) },
             max_parallel: board.autopilot.max_parallel,
             queued: count(autopilot::candidates(index, id, board, status).len()),
         });
         let archived = index.column(id, board.finished()).filter(|(_, ticket)| ticket.is_archived(board));
         Ok(BoardView {
             columns,
-            untracked: count(index.untracked_count(id)),
+            untracked: (!is_opening).then(|| count(index.untracked_count(id))),
             archived: count(archived.count()),
             autopilot,
         })

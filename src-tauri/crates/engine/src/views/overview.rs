@@ -62,7 +62,7 @@ impl Views<'_> {
         let rights = access::rights(index, actor);
         let overview = Overview {
             rights,
-            is_opening: index.is_outline,
+            is_opening: viewer.is_opening,
             me: viewer.person(access::person(actor)?),
             default_project: default_project.clone(),
             start_project: pinned.unwrap_or(default_project).clone(),

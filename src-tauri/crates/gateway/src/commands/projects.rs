@@ -296,7 +296,7 @@ impl ProjectCommand {
                     [
                         view.row.id.to_string(),
                         view.row.name.clone(),
-                        view.row.chats.to_string(),
+                        view.row.chats.unwrap_or_default().to_string(),
                         tickets,
                         folder.to_owned(),
                     ]

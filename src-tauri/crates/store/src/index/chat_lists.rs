@@ -122,6 +122,7 @@ impl Index {
 
     /// After a change to the chat, or to the tickets that list it.
     pub(super) fn relist(&mut self, id: &SessionId) {
+        self.boards.values_mut().for_each(|board| drop(board.untracked.take()));
         let Some(chat) = self.chats.get_mut(id) else { return };
         let old = chat.survey.get().and_then(|survey| survey.summary.clone());
         if let Some(folder) = chat.kept.get() {
@@ -205,22 +206,19 @@ impl Index {
     }
 
     /// Before the lists are made, a board has only those chats read that none of its tickets lists.
-    fn untracked_ids<'a>(
-        &'a self,
-        project: &ProjectId,
-    ) -> Box<dyn ExactSizeIterator<Item = &'a SessionId> + 'a> {
-        if let Some(lists) = self.lists.get() {
-            let Some(roster) = lists.rosters.get(project) else { return Box::new(std::iter::empty()) };
-            return Box::new(roster.untracked.iter().rev().map(|(_, id)| id));
-        }
-        let candidates = self.summaries(|chat| !is_on_board_of(project, &chat.listed_in));
-        let own = candidates.filter(|(.., summary)| summary.listed_under() == Some(project));
-        let places = BTreeSet::from_iter(own.map(|(id, _, summary)| (summary.last_active, id)));
-        Box::new(places.into_iter().rev().map(|(_, id)| id))
+    fn untracked_places(&self, project: &ProjectId) -> Option<&ByActivity> {
+        let Some(board) = self.boards.get(project).filter(|_| self.lists.get().is_none()) else {
+            return self.lists().rosters.get(project).map(|roster| &roster.untracked);
+        };
+        Some(board.untracked.get_or_init(|| {
+            let candidates = self.summaries(|chat| !is_on_board_of(project, &chat.listed_in));
+            let own = candidates.filter(|(.., summary)| summary.listed_under() == Some(project));
+            own.map(|(id, _, summary)| summary.place(id)).collect()
+        }))
     }
 
     pub fn untracked_count(&self, project: &ProjectId) -> usize {
-        self.untracked_ids(project).len()
+        self.untracked_places(project).map_or(0, BTreeSet::len)
     }
 
     /// A project's listed chats that are on no ticket, the most recently active first.
@@ -228,6 +226,6 @@ impl Index {
         &'a self,
         project: &ProjectId,
     ) -> impl Iterator<Item = (&'a SessionId, &'a Session)> + use<'a> {
-        self.with_records(self.untracked_ids(project))
+        self.with_records(self.untracked_places(project).into_iter().flatten().rev().map(|(_, id)| id))
     }
 }

@@ -154,6 +154,7 @@ impl Index {
             self.flagged_tickets.remove(key);
         }
         let board = self.boards.entry(key.project.clone()).or_default();
+        board.untracked.take();
         let mut concerned = Vec::new();
         if let Some(old) = board.tickets.remove(&key.id) {
             board.by_status.entry(old.status.clone()).or_default().remove(&(old.updated_at, key.id.clone()));
