@@ -70,8 +70,11 @@ windowTest('a large folder shows its cards before its chats have been read', asy
   // Counting autopilot's runs needs every chat too.
   edit((meta) => ({ ...meta, ticket: { ...meta.ticket, autopilot: { status: 'in_progress' } } }));
   fs.mkdirSync(dirname(ticket), { recursive: true });
-  fs.writeFileSync(ticket, TICKET);
+  fs.writeFileSync(ticket, JSON.stringify({ ...JSON.parse(TICKET), sessions: ['queued'] }));
   const chats = join(app.dataDir, 'agents/sessions');
+  const queued = { project_id: board.id, status: 'queued', pending_input: ['Go on'] };
+  fs.mkdirSync(join(chats, 'queued'));
+  fs.writeFileSync(join(chats, 'queued/meta.json'), JSON.stringify(queued));
   for (let number = 0; number < 2001; number++) fs.mkdirSync(join(chats, `empty${number}`));
   const chat = JSON.stringify({ project_id: board.id, label: 'Slow to read too' });
   const { finish } = await startSlowly(app, board, join(chats, 'slow/meta.json'), chat);
@@ -82,13 +85,14 @@ windowTest('a large folder shows its cards before its chats have been read', asy
     assignee: { type: 'anyone' },
     text: null,
   });
-  assert.deepEqual([autopilot.status, untracked], ['in_progress', null]);
+  assert.deepEqual([autopilot.running, untracked], [null, null]);
+  await board.card('T-1').text('Starting').visible();
   const shop = app.css('nav').role('listitem', undefined, { hasText: 'Shop' });
   await shop.visible();
   assert.equal(await shop.role('img').count(), 0, 'No count is known yet.');
 
   await finish();
-  await shop.role('img', '2 chats').visible();
+  await shop.role('img', '3 chats').visible();
 });
 
 windowTest('changes that waited apply in the order asked', async (app) => {

@@ -474,7 +474,8 @@ export type Autopilot = {
 
 export type AutopilotView = {
 	status: string,
-	running: number,
+	/**  `None` while the data folder is being opened. */
+	running: number | null,
 	max_parallel: number,
 	queued: number,
 };

@@ -42,7 +42,7 @@ fn autopilot_follows_the_order_and_cards_say_their_place() {
     backlog.run_on(&backlog.key("c"));
     assert_eq!(places(), [Some(1), Some(2), None, None]);
     let autopilot = backlog.columns(&backlog.project, &AssigneeFilter::Anyone, "").autopilot.unwrap();
-    assert_eq!((autopilot.running, autopilot.queued), (1, 2));
+    assert_eq!((autopilot.running, autopilot.queued), (Some(1), 2));
 }
 
 #[test]

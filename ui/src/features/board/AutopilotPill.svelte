@@ -15,7 +15,8 @@
     if (!autopilot) return 'off';
     const { running, max_parallel, queued } = autopilot;
     if (overview.value?.other_machine) return `on ${overview.value.other_machine}`;
-    const load = isRunning ? `${running} of ${max_parallel}` : 'paused';
+    const counted = running === null ? 'starting' : `${running} of ${max_parallel}`;
+    const load = isRunning ? counted : 'paused';
     return queued > 0 ? `${load} · ${queued} queued` : load;
   });
 </script>

@@ -32,7 +32,8 @@ pub struct BoardView {
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct AutopilotView {
     pub status: String,
-    pub running: u32,
+    /// `None` while the data folder is being opened.
+    pub running: Option<u32>,
     pub max_parallel: u32,
     pub queued: u32,
 }
@@ -65,7 +66,7 @@ impl Views<'_> {
         let is_opening = selection.viewer.is_opening;
         let autopilot = board.piloted().map(|status| AutopilotView {
             status: status.to_owned(),
-            running: if is_opening { 0 } else { count(autopilot::runs(self.engine, index, id)) },
+            running: (!is_opening).then(|| count(autopilot::runs(self.engine, index, id))),
             max_parallel: board.autopilot.max_parallel,
             queued: count(autopilot::candidates(index, id, board, status).len()),
         });

@@ -7,6 +7,7 @@ use sconce_model::board::BoardConfig;
 use sconce_model::dependency::BlockerState;
 use sconce_model::ids::{ProjectId, TicketId, TicketKey};
 use sconce_model::note::{NoteCounts, NoteScope};
+use sconce_model::session::Session;
 use sconce_model::ticket::Ticket;
 use sconce_model::time::Time;
 use sconce_model::unattended::AttentionKind;
@@ -25,7 +26,7 @@ use crate::guards::spending;
 use crate::guards::types::UsageView;
 use crate::landing::status::{self, WorkView};
 use crate::runtime::activity::ChatViewer;
-use crate::runtime::types::ChatRow;
+use crate::runtime::types::{Activity, ChatRow};
 
 const CHATS_ON_A_CARD: usize = 3;
 
@@ -98,6 +99,12 @@ pub(super) fn card_maker<'a>(
 
 fn card(viewer: &ChatViewer, key: TicketKey, ticket: &Ticket, board: &BoardConfig) -> Card {
     let mut chats = viewer.chats_on(&key);
+    if viewer.is_opening {
+        // The queue has not been resumed yet, and its chats would seem to have failed.
+        let waits =
+            |chat: &&mut ChatRow| viewer.index.find_session(&chat.id).is_some_and(Session::is_waiting);
+        chats.iter_mut().filter(waits).for_each(|chat| chat.activity = Activity::Starting);
+    }
     let latest = chats
         .first()
         .filter(|chat| !chat.activity.is_under_way() && !ticket.is_finished(board) && !ticket.is_handed_in());

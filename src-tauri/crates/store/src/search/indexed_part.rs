@@ -3,7 +3,7 @@
 //! A new turn costs only its own bytes. The earlier ones are compared in the survey after a start or a Reload.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
@@ -65,11 +65,14 @@ impl ChangedTranscript {
     }
 
     fn checksum(&self, of_earlier_bytes: u32, range: Range<u64>) -> io::Result<u32> {
-        let (mut file, mut bytes) = (File::open(&self.path)?, Vec::new());
+        let mut file = File::open(&self.path)?;
         file.seek(SeekFrom::Start(range.start))?;
-        file.take(range.end - range.start).read_to_end(&mut bytes)?;
+        let mut rest = BufReader::new(file.take(range.end - range.start));
         let mut sum = crc32fast::Hasher::new_with_initial(of_earlier_bytes);
-        sum.update(&bytes);
+        while !rest.fill_buf()?.is_empty() {
+            sum.update(rest.buffer());
+            rest.consume(rest.buffer().len());
+        }
         Ok(sum.finalize())
     }
 }
