@@ -30,6 +30,16 @@ const childrenOf = (pid) =>
 const chatOf = (pid) =>
   ofProcess(fs.readFileSync, `${pid}/environ`)?.match(/SCONCE_SESSION=(\w+)/)?.[1];
 
+/** False if it has ended already. */
+function kill(pid) {
+  try {
+    return process.kill(Number(pid), 'SIGKILL');
+  } catch (error) {
+    if (error.code !== 'ESRCH') throw error;
+    return false;
+  }
+}
+
 test(`${CHATS.length} chats get every message in order, and nothing leaks`, async (t) => {
   const everyChat = [...CHATS, 'first', 'last1', 'last2'];
   const chats = () => Object.fromEntries(everyChat.map((chat) => [chat, {}]));
@@ -68,9 +78,11 @@ test(`${CHATS.length} chats get every message in order, and nothing leaks`, asyn
   const stop = (chat) => box.text('session', 'stop', chat);
   const UPSETS = {
     stop,
-    async crash(chat) {
-      const find = () => agents().find((pid) => chatOf(pid) === chat);
-      process.kill(Number(await waitFor(`the agent of ${chat}`, find, QUEUED)), 'SIGKILL');
+    async crash(chat, isHolding, runs) {
+      // An agent that is not held may have answered, and made way for another, before it is seen.
+      const isOver = () => !isHolding && runs.every((run) => run.ending);
+      const killed = () => agents().some((pid) => chatOf(pid) === chat && kill(pid));
+      await waitFor(`the agent of ${chat}`, () => killed() || isOver(), QUEUED);
     },
     async move(chat, isHolding) {
       await box.text('session', 'move', chat, '--project', 'Blog');
@@ -92,7 +104,7 @@ test(`${CHATS.length} chats get every message in order, and nothing leaks`, asyn
     const runs = [await send(chat, isHolding ? 'SLOW' : 'TEXT', 1)];
     if (isHolding) await hear(`${chat}#1`);
     runs.push(await send(chat, 'TEXT', 2));
-    await UPSETS[upset](chat, isHolding);
+    await UPSETS[upset](chat, isHolding, runs);
     for (const run of runs) await ended(run);
     const last = await ended(await send(chat, 'TEXT', 3));
 
