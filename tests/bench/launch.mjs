@@ -7,10 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD_DIR, descendantsOf, launch, WINDOW_TITLE } from '../window/harness/index.mjs';
 import { Program } from '../window/harness/processes.mjs';
 import { PATIENCE } from '../window/harness/wait.mjs';
-import { RARE_WORD } from './board.mjs';
 import * as m from './measure.mjs';
 import { atMost, row } from './report.mjs';
-import { serving } from './serve.mjs';
+import { buildSearchIndex } from './serve.mjs';
 
 const LAUNCHES = 5;
 const STILL_FOR = 1500;
@@ -90,9 +89,11 @@ async function film(app, title, areas, start) {
 }
 
 export async function measure(box, board) {
-  await serving(box, board, () => box.text('search', RARE_WORD));
+  await buildSearchIndex(box, board);
   const app = await launch({
     dataDir: box.dataDir,
+    // With no agent, a banner comes later and moves the cards.
+    clis: ['claude'],
     env: m.AS_INSTALLED,
     start: false,
     filmed: true,

@@ -35,6 +35,13 @@ export async function serving(box, board, work) {
   }
 }
 
+/** On the largest board that takes longer than a command may. */
+export const buildSearchIndex = (box, board) =>
+  serving(box, board, async ({ pid }) => {
+    await m.comesToRest(pid);
+    await box.text('search', RARE_WORD);
+  });
+
 /** Steps through the whole board, so that old tickets, which are not watched, have their share. */
 export const spread = ({ tickets }, run) => tickets[(run * 7919) % tickets.length];
 

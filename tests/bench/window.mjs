@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { transcriptOf } from '../window/chat-support.mjs';
 import { launch, waitFor, watched, WINDOW_TITLE } from '../window/harness/index.mjs';
-import { RARE_WORD, turns } from './board.mjs';
+import { turns } from './board.mjs';
 import * as m from './measure.mjs';
 import { row, under } from './report.mjs';
-import { serving } from './serve.mjs';
+import { buildSearchIndex } from './serve.mjs';
 import { during, scrolling, smooth, WHEEL_DOWN, WHEEL_UP } from './stalls.mjs';
 import { Writer } from './words.mjs';
 
@@ -73,7 +73,7 @@ export async function measure(box, board) {
   const [writer, chat] = [new Writer(), board.tickets[0].sessions[0]];
   const log = turns(writer, 5000, new Date().toISOString());
   box.write(`agents/sessions/${chat}/conversation.jsonl`, log);
-  await serving(box, board, () => box.text('search', RARE_WORD));
+  await buildSearchIndex(box, board);
 
   const reply = [...Array.from({ length: 8 }, () => `${writer.reply()}\n\n`), LAST_WORDS];
   const script = [{ when: null, steps: reply.map((part) => `TEXT ${part}`) }];
