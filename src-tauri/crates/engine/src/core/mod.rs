@@ -67,7 +67,7 @@ pub struct Core {
     pub(crate) config: Arc<Config>,
     pub(crate) store: Arc<Store>,
     pub(crate) owner: PersonId,
-    /// Until [`crate::Opening::finish`] has looked at every chat.
+    /// Until the start has looked at every chat.
     pub(crate) is_opening: Arc<AtomicBool>,
     pub(crate) health: Arc<HealthChecks>,
     /// Where the REST API listens, or why it does not.
